@@ -265,7 +265,7 @@ def join(row: Row, following: Row, one_formula: bool = False) -> bool:
     before, after = last.text.string[-500:], rest.string
     if signs.continues(after):
         sign = signs.RELATION.match(after)
-        if sign and before.endswith(sign[0]):  # repeated at the end of the line above
+        if sign and before[1:].endswith(sign[0]):  # repeated after the formula of the line above
             last.text = last.text[: -len(sign[0])]
         return False
     if not (one_formula or _is_rest(before, after, following.indented and not row.indented)):

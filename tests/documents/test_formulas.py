@@ -241,3 +241,7 @@ def test_no_jumble_of_markup_makes_the_reader_fail():
         for formula in read_text(text).formulas:
             assert len(formula.places) == len(formula.text) > 0, text
             assert formula.place().line <= text.count("\n") + 1, text
+
+
+def test_a_sign_that_stands_alone_is_not_emptied_by_its_repetition():
+    assert all(formulas("So $\\Rightarrow$\n$$\\Rightarrow a = b$$\nThe point is (1, 2)."))
