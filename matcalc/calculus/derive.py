@@ -34,7 +34,7 @@ from matcalc.simplify import tidy, untangled
 
 def carried_out(expr: Expr) -> Expr:
     """The formula with each `Derivative` node replaced by its value."""
-    if not any(type(node) is Derivative for node in walk(expr)):
+    if not expr.has(Derivative):
         return expr
 
     def value(node: Expr) -> Expr:
@@ -175,10 +175,8 @@ def probe_for(variable: Expr) -> Symbol:
 def directional(expr: Expr, variable: Expr, step: Expr, project: bool = False) -> Expr:
     """The differential of `expr` when the variable alone changes, by `step`."""
     owner = owner_of(variable)
-    parts = walk(expr)
-    if any(type(node) is nodes.Sum for node in parts):
+    if expr.has(nodes.Sum):
         expr = _with_distinct_indices(expr, _names(free_indices(expr, variable)))
-        parts = walk(expr)
     if isinstance(variable, nodes.Entry):
         step = placed(step, variable.row, variable.col)
         variable = variable.arg
@@ -190,7 +188,7 @@ def directional(expr: Expr, variable: Expr, step: Expr, project: bool = False) -
         hint = f"name one of them, as in {owner.name}_k"
         raise MatcalcError(f"{owner.name} is a whole family of variables", hint=hint)
     seeds: dict[Expr, Expr] = {}
-    for node in parts:
+    for node in walk(expr):
         if isinstance(node, nodes.Member) and node.family is owner:
             pairs = zip(node.indices, variable.indices, strict=True)
             deltas = [build.entry(build.identity(i.size), i, k) for i, k in pairs if i != k]

@@ -14,16 +14,21 @@ from matcalc.expr.layers import AXES, Axis
 from matcalc.expr.nodes import Expr
 from matcalc.expr.properties import Property
 from matcalc.expr.sizes import UNIT
-from matcalc.expr.traverse import rewrite, walk
+from matcalc.expr.traverse import rewrite, symbols_in, walk
 from matcalc.simplify import tidy
 
 _MOST_FACTORS = 8
 
 
-@functools.lru_cache(maxsize=64)
 def with_layers(expr: Expr) -> Expr:
-    signs = (type(x) is nodes.Ones or facts.declared(x, Property.BINARY) for x in walk(expr))
-    return rewrite(expr, _as_layer) if any(signs) else expr
+    # Every layer is made of a function or a quotient.
+    return _with_layers(expr) if expr.has(nodes.Apply) or expr.has(nodes.Power) else expr
+
+
+@functools.lru_cache(maxsize=64)
+def _with_layers(expr: Expr) -> Expr:
+    signs = (facts.declared(x, Property.BINARY) for x in symbols_in(expr))
+    return rewrite(expr, _as_layer) if expr.has(nodes.Ones) or any(signs) else expr
 
 
 def _as_layer(node: Expr) -> Expr:
@@ -75,7 +80,7 @@ def _quotient_as_layer(top: Expr, scale: Expr) -> Expr | None:
     is_candidate = _exponent(top) or isinstance(top, nodes.Add)
     if top.is_scalar or scale.is_scalar or not is_candidate:
         return None
-    if not any(isinstance(part, nodes.Power) for part in walk(scale)):
+    if not scale.has(nodes.Power):
         return None
     for axis in AXES:
         if z := _exponent(top):

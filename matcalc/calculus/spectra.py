@@ -37,7 +37,7 @@ def no_closed_form() -> MatcalcError:
 
 
 def require_closed_form(derivative: Expr) -> None:
-    if any(map(spectra.is_frechet, walk(derivative))):
+    if derivative.has(nodes.Spectral) and any(map(spectra.is_frechet, walk(derivative))):
         raise no_closed_form()
 
 

@@ -15,14 +15,14 @@ from matcalc.expr.build import block, matmul, transpose
 from matcalc.expr.nodes import Block, Expr
 from matcalc.expr.sizes import UNIT, Index, Shape, Size
 from matcalc.expr.traits import traits_of
-from matcalc.expr.traverse import rewrite, walk, with_args
+from matcalc.expr.traverse import rewrite, with_args
 
 Partition = tuple[Size, ...]  # the lengths of the parts of one side
 Grid = Sequence[Sequence[Expr]]
 
 
 def has_blocks(*formulas: Expr) -> bool:
-    return any(type(node) is Block for node in walk(*formulas))
+    return any(formula.has(Block) for formula in formulas)
 
 
 def injection(parts: Partition, at: int) -> Expr:

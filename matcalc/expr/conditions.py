@@ -53,7 +53,7 @@ _TESTS: dict[str, Callable[[Expr], bool]] = {
     **{str(wanted): test for wanted, test in facts.TESTS.items()},
     "nonzero": facts.is_nonzero,
     "real": lambda x: not spectra.is_a(x, spectra.EIGENVALUES) or _has_real_spectrum(x.args[0]),
-    "simple": lambda x: not spectra.has_spectra([x]),
+    "simple": lambda x: type(x) is not nodes.Spectral,
     "constant rank": lambda x: facts.has_full_column_rank(x) or facts.has_full_row_rank(x),
 }
 

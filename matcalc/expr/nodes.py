@@ -6,10 +6,11 @@ evaluating, differentiating or proving lives in each of those passes, not here.
 
 from __future__ import annotations
 
+import itertools
 import threading
 import weakref
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from matcalc import limits
 from matcalc.errors import LimitError
@@ -18,15 +19,26 @@ from matcalc.expr.sizes import SCALAR, UNIT, Index, Shape, Size
 
 Rational = int | Fraction
 
+_kind_numbers = itertools.count()
+
 
 class Expr:
     """Compare with `is`. Hashes follow addresses, so never let a set's order reach a result."""
 
-    __slots__ = ("__weakref__", "args", "data", "is_scalar", "shape")
+    __slots__ = ("__weakref__", "_kinds", "args", "data", "is_scalar", "shape")
     args: tuple[Expr, ...]
     data: Any
     shape: Shape
     is_scalar: bool
+    _kinds: int  # the bits of its own kind and of those of all its parts
+    _bit: ClassVar[int]
+
+    def __init_subclass__(cls) -> None:
+        cls._bit = 1 << next(_kind_numbers)
+
+    def has(self, kind: type[Expr]) -> bool:
+        """Whether it or any part of it is of just this kind. Asking costs no walk."""
+        return self._kinds & kind._bit != 0
 
     @property
     def is_vector(self) -> bool:
@@ -46,24 +58,46 @@ class Expr:
 
 Node = TypeVar("Node", bound=Expr)
 
-# Weak, so that a long-running process forgets the formulas that nobody holds.
-_interned: weakref.WeakValueDictionary[tuple[Any, ...], Any] = weakref.WeakValueDictionary()
+
+class _Entry(weakref.ref[Any]):
+    """Weak, so that a long-running process forgets the formulas that nobody holds."""
+
+    __slots__ = ("key",)
+    key: tuple[Any, ...]
+
+
+_interned: dict[tuple[Any, ...], _Entry] = {}
 _interning = threading.RLock()
+
+
+def _forget(entry: _Entry, table: Any = _interned, lock: Any = _interning) -> None:
+    # The defaults outlive the module's names, since nodes also die as the interpreter ends.
+    with lock:
+        if table.get(entry.key) is entry:
+            del table[entry.key]
 
 
 def intern(kind: type[Node], args: tuple[Expr, ...], data: Any, shape: Shape) -> Node:
     """The one node with these parts."""
     key = (kind, args, data, shape)
-    node: Node | None = _interned.get(key)
-    if node is None:
-        if len(args) > limits.TERMS:
-            raise LimitError(f"written out, a sum or product is limited to {limits.TERMS:,} terms")
-        node = kind()
-        node.args, node.data, node.shape, node.is_scalar = args, data, shape, shape == SCALAR
-        with _interning:
-            node = _interned.setdefault(key, node)
-    assert node is not None
-    return node
+    known = _interned.get(key)
+    node: Node | None = known and known()
+    if node is not None:
+        return node
+    if len(args) > limits.TERMS:
+        raise LimitError(f"written out, a sum or product is limited to {limits.TERMS:,} terms")
+    node, kinds = kind(), kind._bit
+    for arg in args:
+        kinds |= arg._kinds
+    node.args, node.data, node.shape, node.is_scalar = args, data, shape, shape == SCALAR
+    node._kinds = kinds
+    entry = _Entry(node, _forget)
+    entry.key = key
+    with _interning:
+        first: Node | None = _interned.setdefault(key, entry)()  # another thread's, perhaps
+        if first is None:  # it has died, and is about to be forgotten
+            _interned[key] = entry
+    return first or node
 
 
 class Unary(Expr):

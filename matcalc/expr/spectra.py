@@ -39,8 +39,8 @@ def is_frechet(node: Expr) -> bool:
     return type(node) is nodes.Spectral and node.data.startswith(FRECHET)
 
 
-def has_spectra(parts: list[Expr]) -> bool:
-    return any(type(part) is nodes.Spectral for part in parts)
+def has_spectra(*formulas: Expr) -> bool:
+    return any(formula.has(nodes.Spectral) for formula in formulas)
 
 
 def spectral(name: str, a: Expr, *more: Expr) -> Expr:

@@ -99,7 +99,7 @@ def _numbers_among_variables(
 class Binding:
     def __init__(self, formula: Formula, given: Mapping[str, Any]) -> None:
         self.formula, self.variables = formula, whole_variables(formula)
-        if any(isinstance(node, nodes.Call) for node in walk(formula.expr)):
+        if formula.expr.has(nodes.Call):
             raise MatcalcError("an unspecified function has no value", hint="define it in `let`")
         values, sizes = sort_keywords(
             formula.keywords, given, size_names_in(*formula.symbols, formula.expr)

@@ -9,7 +9,6 @@ from matcalc.checker.context import Context
 from matcalc.checker.layouts import conventions_for
 from matcalc.checker.steps import Step, read_step
 from matcalc.expr import build, nodes
-from matcalc.expr.traverse import walk
 from matcalc.identities.handbook import Identity
 from matcalc.notation.formula import Formula
 from matcalc.notation.printing import show
@@ -26,7 +25,7 @@ def in_numerator_layout(identity: Identity) -> Identity:
     # Names that the entry defines are kept, as in Xᵀ(p − y).
     formula = Formula("", read.relation.left, (), (), dict(reading.definitions), (), [])
     stated = Definitions(formula).folded(read.relation.right)
-    has_products = any(isinstance(node, nodes.MatMul) for node in walk(stated))
+    has_products = stated.has(nodes.MatMul)
     if r"\partial" in identity.right and not has_products:
         return identity  # multiples of other derivatives, which turn along with this one
     turned = tidy(build.transpose(stated))

@@ -10,10 +10,10 @@ from functools import cached_property
 from typing import Any, Literal
 
 from matcalc.errors import MatcalcError, Span
-from matcalc.expr import facts, nodes, spectra
+from matcalc.expr import facts, nodes
 from matcalc.expr.conditions import Relation, domain_conditions
 from matcalc.expr.nodes import Expr, Symbol
-from matcalc.expr.traverse import free_indices, symbols_in, walk
+from matcalc.expr.traverse import free_indices, symbols_in
 from matcalc.notation import distributions, forms, repairs, statements
 from matcalc.notation.meaning import families, symbols
 from matcalc.notation.meaning.attempt import Attempt, Misfit
@@ -137,7 +137,7 @@ def read(
 
 def _symmetric_by_domain(reading: Reading, count: int) -> list[int]:
     """The places of the variables that can only move among symmetric matrices, as in logm(X)."""
-    if not spectra.has_spectra(walk(reading.exprs[0])):
+    if not reading.exprs[0].has(nodes.Spectral):
         return []
     needed = domain_conditions(reading.exprs[0])
     definite = {one.subject for one in needed if one.requirement.endswith("definite")}

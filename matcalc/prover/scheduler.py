@@ -77,7 +77,7 @@ def prove(claim: Relation, hypotheses: Sequence[Relation] = ()) -> Proof | None:
         for left, sign, right in (claim, *hypotheses)
     )
     find = _proved_by_blocks if has_blocks(*Problem(claim, tuple(hypotheses)).sides) else _proved
-    if has_spectra(walk(*Problem(claim, tuple(hypotheses)).sides)):
+    if has_spectra(*Problem(claim, tuple(hypotheses)).sides):
         find = functools.partial(_proved_by_spectra, find)
     proved = find(claim, hypotheses, _STEPS)
     return proved and Proof(_SEAL, proved)
@@ -87,7 +87,7 @@ def _proved_by_spectra(
     find: Callable[..., Problem | None], claim: Relation, hypotheses: Sequence[Relation], steps: int
 ) -> Problem | None:
     given = Problem(claim, restating.relevant(claim, hypotheses))
-    if not has_spectra(walk(*given.sides)):
+    if not has_spectra(*given.sides):
         return find(*given, steps)
 
     def holds(problem: Problem, share: int) -> bool:

@@ -10,9 +10,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from matcalc.errors import LimitError
-from matcalc.expr.blocks import Pivots, blockwise, has_blocks
+from matcalc.expr.blocks import Pivots, blockwise
 from matcalc.expr.conditions import Relation
-from matcalc.expr.nodes import Expr
+from matcalc.expr.nodes import Block, Expr
 from matcalc.expr.traverse import walk
 from matcalc.simplify import assumptions, finishing, hadamard, reading, scalars, shortening, writing
 from matcalc.simplify.cost import Costs
@@ -39,7 +39,7 @@ def tidy(expr: Expr, hypotheses: Sequence[Relation] = ()) -> Expr:
 
     It is defined at all of those points too: tidying may drop a condition, and never adds one.
     """
-    if not has_blocks(expr):
+    if not expr.has(Block):
         return _shortest(expr, hypotheses)
     forms = dict.fromkeys([blockwise(expr, Pivots()), blockwise(expr), expr])
     return min((_shortest(form, hypotheses) for form in forms), key=_length)
@@ -77,7 +77,7 @@ def _tidied(ws: Workspace, expr: Expr, hypotheses: Sequence[Relation]) -> Expr:
 def collected(expr: Expr) -> Expr:
     """Halfway to tidy: products are simplified and like terms added, but nothing is factored."""
     ws = _Tidier()
-    expr = blockwise(expr) if has_blocks(expr) else expr
+    expr = blockwise(expr) if expr.has(Block) else expr
     try:
         return writing.of_sum(ws, reading.sum_of(ws, expr), expr.shape)
     except LimitError:

@@ -192,7 +192,7 @@ class _Question:
             result = replace(result, equations=[solved.stages[0].equation.relation])
         shown = [x for one in result.equations for x in (one.left, one.right)]
         shown += [hessian] if hessian is not None and not overall else []
-        if any(isinstance(x, Commutation) for x in walk(*shown)):
+        if any(x.has(Commutation) for x in shown):
             result.notes.append(say("K is the commutation matrix: it turns vec(X) into vec(Xᵀ)"))
         return replace(
             result, solved=solved, complete=solved.is_exhaustive and is_proved and not self.kinks

@@ -26,7 +26,7 @@ from matcalc.expr.spectra import (
     on_entries,
     spectral,
 )
-from matcalc.expr.traverse import rewrite, walk
+from matcalc.expr.traverse import rewrite
 
 # Whether two formulas are shown to be equal, under the problem's hypotheses.
 Equal = Callable[[Expr, Expr], bool]
@@ -190,7 +190,7 @@ def _of_determinant(a: Expr) -> Expr | None:
     if isinstance(a, nodes.Inverse) and is_a(a.arg, *spectra.FUNCTIONS):
         return div(ONE, build.det(a.arg))
     if isinstance(a, nodes.MatMul) and all(factor.is_square for factor in a.args):
-        return mul(*map(build.det, a.args)) if spectra.has_spectra(walk(a)) else None
+        return mul(*map(build.det, a.args)) if spectra.has_spectra(a) else None
     if is_a(a, EXPM):
         return build.apply("exp", build.trace(a.args[0]))
     if is_a(a, REAL_POWER, WHOLE_POWER) and _acts_on_numbers(a):

@@ -31,7 +31,7 @@ def restatements(given: Problem, is_proved: Callable[[Problem], bool]) -> Iterat
     """Cheapest first. `is_proved` settles side questions, such as whether two matrices commute."""
     given = _with_named_eigenvectors(_with_conditions_declared(given))
     for problem in dict.fromkeys([restating.with_symbols_eliminated(given), given]):
-        plain = tuple(h for h in problem.hypotheses if not spectra.has_spectra(walk(h[0], h[2])))
+        plain = tuple(h for h in problem.hypotheses if not spectra.has_spectra(h[0], h[2]))
 
         @functools.cache
         def equal(left: Expr, right: Expr, known: tuple[Relation, ...] = plain) -> bool:
@@ -42,7 +42,7 @@ def restatements(given: Problem, is_proved: Callable[[Problem], bool]) -> Iterat
 
         problem = _mapped(problem, standard)
         parts = walk(*problem.sides)
-        if not spectra.has_spectra(parts):
+        if not spectra.has_spectra(*problem.sides):
             yield problem
             continue
         yield _with_functions_as_symbols(_with_lemmas(problem, standard), equal)
