@@ -81,7 +81,7 @@ def intern(kind: type[Node], args: tuple[Expr, ...], data: Any, shape: Shape) ->
     """The one node with these parts."""
     key = (kind, args, data, shape)
     known = _interned.get(key)
-    node: Node | None = known and known()
+    node: Node | None = None if known is None else known()
     if node is not None:
         return node
     if len(args) > limits.TERMS:

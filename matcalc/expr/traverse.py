@@ -143,9 +143,6 @@ def substitute(root: Expr, replacements: Mapping[Any, Expr]) -> Expr:
     return done[root]
 
 
-_WITH_INDICES = frozenset({nodes.Entry, nodes.Member, nodes.Derivative})
-
-
 def _own_indices(node: Expr) -> list[Index]:
     if isinstance(node, (nodes.Entry, nodes.Member)):
         return [index for index in node.data if index and index.position is None]
@@ -167,7 +164,7 @@ def free_indices_of_parts(*roots: Expr) -> dict[Expr, dict[Index, None]]:
 
 
 def free_indices(*roots: Expr) -> list[Index]:
-    if _WITH_INDICES.isdisjoint(map(type, _walk(*roots))):
+    if not any(x.has(nodes.Entry) or x.has(nodes.Member) or x.has(nodes.Derivative) for x in roots):
         return []
     free = free_indices_of_parts(*roots)
     return list(dict.fromkeys(index for root in roots for index in free[root]))

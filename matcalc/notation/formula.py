@@ -35,6 +35,8 @@ _EQUATION = re.compile(
     r"|&(?=\s*=)"
 )
 _RAISED_VARIABLE = re.compile(r"(?P<name>.+?)(?:(?P<square>\^\{?2\}?|²)|\^[{(]?-1[})]?|⁻¹)\s*")
+_ENCLOSED = re.compile(r"\s*[(\[](.*)[)\]]\s*")
+_RUN_TOGETHER = re.compile("[A-Z].")
 _NOT_SCALAR = 3.2  # dearer than reading small letters as scalars, cheaper than reading Ax so
 _LONGEST_REPAIRED = 500  # characters
 _NATURAL = 1.6  # the cost of reading one small letter otherwise
@@ -91,7 +93,7 @@ def read(
         if not isinstance(source, str):
             return objects.read_object(source, wrt, let, expect, variables)
     text, scope = _with_scope(source, let)
-    wrt, renamed = _reparametrized(scope, text, wrt) if wrt else (wrt, [])
+    wrt, renamed = _reparametrized(scope, text, wrt) if wrt and not wrt.isalpha() else (wrt, [])
     names = _variables_named(wrt) if wrt is not None else []
     known = [written.base.partition("_")[0] for written in names]
     text, parameters = _without_head(text)
@@ -120,7 +122,8 @@ def read(
     expr, *rest = reading.exprs
     formula = _formula(scope, parsed, reading, rest[: len(names)], rest[len(names) :])
     formula.warnings += renamed
-    _refuse_tie(parsed, reading)
+    if reading.rival:
+        _refuse_tie(parsed, reading)
     if expect == "scalar" and not expr.is_scalar:
         kind = "vector" if expr.is_vector else "matrix"
         raise MatcalcError(
@@ -130,8 +133,10 @@ def read(
             text=text,
             span=parsed.tree.span,
         )
-    _refuse_absent(formula, names, reading.survey)
-    _refuse_run_together(scope, parsed, names)
+    if not all(one.name in reading.survey.names for one in names):
+        _refuse_absent(formula, names, reading.survey)
+    if any(map(_RUN_TOGETHER.match, parsed.survey.names)):
+        _refuse_run_together(scope, parsed, names)
     return formula
 
 
@@ -171,7 +176,7 @@ def _with_scope(source: str, let: str) -> tuple[str, Scope]:
         statements.take_let(scope, "\n".join([let, *clause]))
     text = text.strip().lstrip("\ufeff")
     text = _EQUATION.sub(" ", text).strip() if "\\" in text else text
-    if text[:1] in "$\\":
+    if text.startswith(("$", "\\(", "\\[")):
         text = re.sub(r"^(?:\$+|\\[(\[])(.*?)(?:\$+|\\[)\]])$", r"\1", text, flags=re.DOTALL)
     return text.rstrip(" .;,"), scope
 
@@ -215,16 +220,15 @@ def _is_covariance(name: Written, parsed: Parsed) -> bool:
 def _variables_named(wrt: str) -> list[Written]:
     if not isinstance(wrt, str):
         raise MatcalcError("`wrt` is a name, or names separated by commas")
-    wrt = re.sub(r"^\s*[(\[](.*)[)\]]\s*$", r"\1", wrt)
+    wrt = enclosed[1] if (enclosed := _ENCLOSED.fullmatch(wrt)) else wrt
     names = []
-    for piece in re.split(r",(?![^{]*\})", wrt) if "," in wrt else [wrt]:
-        is_letter = len(piece) == 1 and piece.isascii() and piece.isalpha()
-        written = Written(piece) if is_letter else statements.name_in(piece)
+    for piece in statements.COMMA.split(wrt):
+        written = statements.name_in(piece)
         if written is None:
             hint = "give a name, or names separated by commas"
             raise MatcalcError(f"cannot differentiate by {piece.strip()!r}", hint=hint)
         names.append(written)
-    if len({written.name for written in names}) < len(names):
+    if names[1:] and len({written.name for written in names}) < len(names):
         raise MatcalcError("a variable is named twice")
     return names
 
@@ -265,9 +269,10 @@ def _read_in(
 ) -> Reading:
     sides = [side for one in scope.hypotheses for side in (one.left, one.right)]
     survey = survey_of(scope, [*sides, parsed])
-    survey.indices.update(label for name in names for label in name.scripts if label in "ijkl")
     survey.variables += names
-    families.note_indices_of(names, scope, survey)
+    if scripted := [name for name in names if name.scripts]:
+        survey.indices.update(x for name in scripted for x in name.scripts if x in "ijkl")
+        families.note_indices_of(scripted, scope, survey)
     plain_names = [written.name for written in names]
 
     def plan(attempt: Attempt) -> list[Draft]:
@@ -290,29 +295,31 @@ def _read_in(
 def _formula(
     scope: Scope, parsed: Parsed, reading: Reading, variables: list[Expr], sides: list[Expr]
 ) -> Formula:
+    expr, symbols, definitions = reading.exprs[0], reading.symbols, {}
     stated = [f"{one.head} = {one.body.text}" for one in scope.definitions.values()]
     stated += [f"{one.left.text} {one.sign} {one.right.text}" for one in scope.hypotheses]
-    # What has been averaged over is no argument of the formula.
-    averaged = (
-        set(reading.chance.random) - set(symbols_in(*reading.exprs)) if reading.chance else ()
-    )
-    stated += [forms.describe(one) for one in reading.symbols if one in averaged]
-    laws = (one.law for one in scope.declarations.values() if one.law)
-    stated += [item for law in laws for item in distributions.describe(law)]
-    loose = [
-        f"the index {name} is free; to sum over it, write sum_{name}"
-        for name in sorted(index.name for index in free_indices(reading.exprs[0]))
-        if not name.isdigit() and all(name != index.name for index in free_indices(*variables))
-    ]
-    plain = {key for key, one in scope.definitions.items() if not (one.parameters or one.indices)}
+    if reading.chance:  # what has been averaged over is no argument of the formula
+        averaged = set(reading.chance.random) - set(symbols_in(*reading.exprs))
+        stated += [forms.describe(one) for one in symbols if one in averaged]
+        symbols = [one for one in symbols if one not in averaged]
+    for declaration in scope.declarations.values():
+        stated += distributions.describe(declaration.law) if declaration.law else ()
+    warnings = parsed.survey.warnings + reading.warnings
+    if free := free_indices(expr):
+        own = {index.name for index in free_indices(*variables)}
+        loose = sorted(x.name for x in free if not x.name.isdigit() and x.name not in own)
+        warnings += [f"the index {x} is free; to sum over it, write sum_{x}" for x in loose]
+    for key, value in reading.definitions.items():
+        if (defined := scope.definitions.get(key)) and not (defined.parameters or defined.indices):
+            definitions[key] = value
     return Formula(
         text=parsed.text,
-        expr=reading.exprs[0],
+        expr=expr,
         variables=tuple(variables),
-        symbols=tuple(one for one in reading.symbols if one not in averaged),
-        definitions={key: value for key, value in reading.definitions.items() if key in plain},
-        hypotheses=tuple(statements.relations(scope.hypotheses, sides)),
-        warnings=parsed.survey.warnings + reading.warnings + loose,
+        symbols=tuple(symbols),
+        definitions=definitions,
+        hypotheses=tuple(statements.relations(scope.hypotheses, sides)) if sides else (),
+        warnings=warnings,
         functions=tuple(reading.functions),
         spellings=reading.survey.spellings,
         stated=tuple(stated),

@@ -16,7 +16,7 @@ from matcalc.notation.meaning import arithmetic, densities, strain
 from matcalc.notation.meaning.attempt import Attempt, Mismatch
 from matcalc.notation.meaning.drafts import Draft
 from matcalc.parsing.cursor import CLOSERS, CLOSING
-from matcalc.parsing.lexer import Token, is_numpy, tokenize
+from matcalc.parsing.lexer import Token, is_numpy, stem_of, tokenize
 from matcalc.parsing.parser import parse_in
 from matcalc.parsing.scope import Declaration, Definition, Parsed, Scope, Statement, indexed
 from matcalc.parsing.syntax import Syntax, Written, as_density
@@ -117,6 +117,8 @@ def key_of(written: Written, ranges: int = 0) -> tuple[str, tuple[str, ...]]:
 
     So does any letter whose range is stated. For the rest, see `families.with_families`.
     """
+    if not written.scripts:
+        return written.base, ()
     letters = tuple(label for label in written.scripts if label in ("i", "j"))
     if len(written.scripts) == 2 and set(written.scripts) <= set("ijklmn"):
         letters = written.scripts
@@ -129,6 +131,8 @@ def key_of(written: Written, ranges: int = 0) -> tuple[str, tuple[str, ...]]:
 def name_in(text: str, whole_words: bool = True, primes: bool = True) -> Written | None:
     """The symbol that the text is, if it is just one. Any word is a name here."""
     text = text.strip()
+    if stem := stem_of(text):
+        return Written(stem)
     if len(text) > _LONGEST_NAME:
         return None
     is_word = whole_words and re.fullmatch(r"[A-Za-z]{2,}\d*(_\w*)?", text)
@@ -221,7 +225,7 @@ def declare(scope: Scope, written: Written, new: Declaration) -> None:
             is_open = old.may_be_turned or new.may_be_turned
             both = replace(old, form=form, over=new.over or old.over, may_be_turned=is_open)
             new = forms.merged(both, new.properties)
-    scope.declare(key, replace(new, law=law))
+    scope.declare(key, new if law is new.law else replace(new, law=law))
 
 
 def suppose(scope: Scope, statement: Statement) -> None:
@@ -320,7 +324,7 @@ def items(text: str) -> Iterator[Span]:
             start = mark.end()
 
 
-_COMMA = re.compile(r",(?![^{]*\})")
+COMMA = re.compile(r",(?![^{]*\})")
 _IS_DECLARED = re.compile(r":(?!=)|∈|\\in(?![A-Za-z])|\s(?:in|is|are)\s")
 
 
@@ -337,9 +341,9 @@ def _take_declarations(scope: Scope, item: str) -> bool:
     if len(pieces) == 1:
         hint = "write declarations such as `A: n×n symmetric; x: n`, or a definition with ="
         raise MatcalcError("cannot read this as a declaration", hint=hint)
-    names = _COMMA.split(pieces[0])
+    names = COMMA.split(pieces[0])
     for at, piece in enumerate(pieces[1:], start=2):
-        parts = _COMMA.split(piece)
+        parts = COMMA.split(piece)
         following: list[str] = []
         while at < len(pieces) and len(parts) > 1 and not (following and _is_property(parts[-1])):
             following.insert(0, parts.pop())
@@ -350,7 +354,7 @@ def _take_declarations(scope: Scope, item: str) -> bool:
             law = declaration.law
             if law and len(listed) > 1 and not re.search("entries|components", piece):
                 law = distributions.among(law, written, listed)
-            declare(scope, written, replace(declaration, law=law))
+            declare(scope, written, replace(declaration, law=law) if law else declaration)
         names = following
     return True
 
@@ -389,7 +393,7 @@ def _take_relation(scope: Scope, item: str) -> None:
         raise MatcalcError(
             "cannot use this as a definition or hypothesis", text=item, span=(0, len(item))
         )
-    listed = _COMMA.split(texts[0])
+    listed = COMMA.split(texts[0])
     if len(listed) > 1 and len(kinds) == 1 and "=" not in kinds and all(map(name_in, listed)):
         for name in listed:  # `a, b > 0` says the same of each
             _take_relation(scope, f"{name.strip()} {item[signs[0].start :]}")

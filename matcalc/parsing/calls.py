@@ -26,33 +26,18 @@ SCALAR_FUNCTIONS = FUNCTION_LETTERS | _OBJECTIVE_LETTERS | {"Gamma"}
 
 def symbol(parser: Parser) -> Syntax:
     start, first = parser.token.start, parser.at
-    is_partial = _drops_primes_of_partial(parser)
+    is_partial = parser.peek().kind == "'" and _drops_primes_of_partial(parser)
     written = scripts.written_name(parser)
     if is_partial:
         written = written._replace(scripts=tuple(sorted(written.scripts)))
-    if _is_expectation(parser, written, first):
-        raise parser.error("expectations are not handled", parser.tokens[first])
-    if spectral := spectra.value(parser, written, start):
-        return spectral
-    kinds = [token.kind for token in parser.tokens[parser.at : parser.at + 3]]
-    if kinds == ["(", ":", ")"]:
-        stacked = parser.name(written, start)  # MATLAB's X(:)
-        parser.jump(parser.at + 3)
-        return parser.node("function", "vec", (stacked,), start)
-    is_bracketed = kinds == ["[", "name", "]"] or (
-        kinds == ["[", "number", "]"] and not parser.numpy
-    )
-    if is_bracketed and not parser.token.spaced:
-        raise parser.error("indices in square brackets are not read", hint="write x_1 or x_i")
-    if kinds == ["(", "number", ")"] and _may_be_entry(parser, written, first):
-        hint = "write x_1 for an entry, x*1 for a product, or declare a function"
-        message = f"{parser.text[start : parser.peek(2).end]} may be an entry or a function's value"
-        raise parser.error(message, parser.tokens[first], hint)
-    if partial := operators.subscript_partial(parser, written, start):
+    if parser.token.kind in CLOSERS and (special := _before_bracket(parser, written, start, first)):
+        return special
+    if parser.scope.functions and (partial := operators.subscript_partial(parser, written, start)):
         return partial
     if parser.token.kind not in ("^", "'", "("):
         return parser.name(written, start)
-    _put_argument_first(parser, written, first)
+    if parser.token.kind == "^":
+        _put_argument_first(parser, written, first)
     primes = 0
     while parser.peek(primes).kind == "'":
         primes += 1
@@ -74,6 +59,29 @@ def symbol(parser: Parser) -> Syntax:
     if len(arguments) > 1:  # L((w, b), α) has three
         arguments = [one for x in arguments for one in (x.parts if _is_tuple(x) else (x,))]
     return parser.node("call", primes, (head, *arguments), start)
+
+
+def _before_bracket(parser: Parser, written: Written, start: int, first: int) -> Syntax | None:
+    """What a name and its bracket are, if they are neither a call nor a product."""
+    if _is_expectation(parser, written, first):
+        raise parser.error("expectations are not handled", parser.tokens[first])
+    if spectral := spectra.value(parser, written, start):
+        return spectral
+    kinds = [token.kind for token in parser.tokens[parser.at : parser.at + 3]]
+    if kinds == ["(", ":", ")"]:
+        stacked = parser.name(written, start)  # MATLAB's X(:)
+        parser.jump(parser.at + 3)
+        return parser.node("function", "vec", (stacked,), start)
+    is_bracketed = kinds == ["[", "name", "]"] or (
+        kinds == ["[", "number", "]"] and not parser.numpy
+    )
+    if is_bracketed and not parser.token.spaced:
+        raise parser.error("indices in square brackets are not read", hint="write x_1 or x_i")
+    if kinds == ["(", "number", ")"] and _may_be_entry(parser, written, first):
+        hint = "write x_1 for an entry, x*1 for a product, or declare a function"
+        message = f"{parser.text[start : parser.peek(2).end]} may be an entry or a function's value"
+        raise parser.error(message, parser.tokens[first], hint)
+    return None
 
 
 def _is_tuple(node: Syntax) -> bool:
@@ -119,7 +127,7 @@ def _put_argument_first(parser: Parser, written: Written, first: int) -> None:
     """f²(x) is f(x)², as with sin²(x); and so xᵀ(t) is x(t)ᵀ, and B⁻¹(t) is B(t)⁻¹."""
     tokens, functions = parser.tokens, parser.scope.functions
     opener = parser.matching(parser.at + 1) + 1
-    if parser.token.kind != "^" or parser.peek(opener - parser.at).kind != "(":
+    if parser.peek(opener - parser.at).kind != "(":
         return
     end = parser.matching(opener) + 1
     script = [token.kind for token in tokens[parser.at + 1 : opener] if token.kind not in "{}"]
@@ -301,9 +309,8 @@ def _arguments(parser: Parser, name: str) -> list[Syntax]:
     """In brackets; or, as in `log det X` and `sin 2x cos y`, the factors that follow."""
     kind = parser.token.kind
     if kind in ("(", "\\{") or (kind == "[" and name != "array"):
-        after = parser.peek(parser.matching(parser.at) - parser.at + 1)
-        is_transposed = after.kind == "'" or scripts.is_transpose(parser, after)
-        if not (name == "tr" and is_transposed):
+        after = parser.after(parser.at) if name == "tr" else None
+        if not (after and (after.kind == "'" or scripts.is_transpose(parser, after))):
             return parser.enclosed(parser.take(), CLOSERS[kind])
     if kind == "-":
         return [parser.signed_term()]

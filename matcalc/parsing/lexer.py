@@ -69,6 +69,7 @@ _BELOW_A_SUM = re.compile(r"(?:sum|prod|[Σ∑∏])_[{(]\w+ $")  # as before the
 _IS_NUMPY = re.compile(r"@|%\*%|\b(?:np|jnp|numpy|torch)\.")
 _LEIBNIZ = re.compile(r"\bd\w+\s*/\s*(d)\w")
 _DIGITS = re.compile(r"[0-9]+")
+_SPACING = re.compile(r"\s|\\[,;]")
 _BLACKBOARD = {"C": "ℂ", "E": "𝔼", "P": "ℙ", "R": "ℝ", "V": "𝕍"}
 _RAISED_LIKE_MATRIX = re.compile(r"\s*(?:'|\^\s*\{?\s*(?:-|\\top|T\s*(?![\s\\]*times)))")
 _DECIMAL_COMMA = re.compile(r"(,|\{,\})([0-9]+)(?![0-9]|\s*,|\.[0-9])")
@@ -111,6 +112,13 @@ def is_numpy(text: str) -> bool:
     return ("@" in text or "." in text or "%" in text) and _IS_NUMPY.search(text) is not None
 
 
+def stem_of(text: str) -> str | None:
+    """The name that one letter is, however it is spelled: `x`, `θ`, `theta` or `\\theta`."""
+    if len(text) == 1:
+        return text if text.isascii() and text.isalpha() else GREEK_NAMES.get(text)
+    return words.GREEK_WORDS.get(text.removeprefix("\\"))
+
+
 def tokenize(text: str, known: Collection[str] = (), numpy: bool = False) -> list[Token]:
     """`known` holds the stems of the names in use: a run of letters is split around them."""
     if len(text) > limits.FORMULA_LENGTH:
@@ -135,7 +143,10 @@ class _Lexer:
             match = _PIECE.match(text, self.at)
             assert match is not None
             start, self.at = match.span()
-            _READERS[match.lastgroup or ""](self, match.group(), start)
+            if match.lastgroup == "space":
+                self.spaced = True
+            else:
+                _READERS[match.lastgroup or ""](self, match.group(), start)
         self.emit("stop", None, size)
         if "{" in text:
             self.tokens = _without_idle_braces(self.tokens)
@@ -191,13 +202,11 @@ class _Lexer:
             return False
         return True
 
-    def space(self, piece: str, start: int) -> None:
-        self.spaced = True
-
     def number(self, piece: str, start: int) -> None:
-        if thousands := _THOUSANDS.match(self.text, start):
+        may_go_on = self.text.startswith((",", "{"), self.at)
+        if may_go_on and (thousands := _THOUSANDS.match(self.text, start)):
             self.at, piece = thousands.end(), re.sub("[{,}]", "", thousands[0])
-        elif piece.isdigit() and (comma := self.decimal_comma(start)):
+        elif may_go_on and piece.isdigit() and (comma := self.decimal_comma(start)):
             self.at = comma.end()
             if comma[1] == "," or (len(comma[2]) == 3 and piece != "0"):
                 reason = f"{piece},{comma[2]} may be one number or two; a decimal takes a point"
@@ -360,7 +369,7 @@ class _Lexer:
 
     def raised(self, sign: str, plain: str, start: int) -> None:
         self.emit(sign, None, start)
-        inside = tokenize(re.sub(r"(?<=\d) (?=\d)", "", plain))[:-1]
+        inside = tokenize(re.sub(r"(?<=\d) (?=\d)", "", plain) if " " in plain else plain)[:-1]
         self.script([(token.kind, token.value) for token in inside], start, self.at)
 
     def word(self, piece: str, start: int) -> None:
@@ -455,10 +464,12 @@ class _Lexer:
             return True
         if run.isupper() and _TWO_ARGUMENTS.match(self.text, self.at):  # CE(y, ŷ)
             return not any(self.is_symbol(letter, run) for letter in run)
+        if len(run) == 2 and not is_called:
+            return False
         if re.fullmatch(r"[^\WdDJH]f|[^aeiou]{2,5}(sin|cos)", run):  # hf(x, y) and mglsin(θ)
             return False
         letters = [piece for piece in pieces if len(piece) == 1]
-        if not run[1:].islower() or (len(run) == 2 and (not is_called or run[0] == "d")):
+        if not run[1:].islower() or (len(run) == 2 and run[0] == "d"):
             return False
         if not letters:
             return is_called and pieces[0] in FUNCTIONS and pieces[-1] == "inv"  # erfinv
@@ -554,7 +565,7 @@ class _Lexer:
         if piece in words.WORD_FONTS and content.isalpha() and self.is_word(content, piece):
             self.at = argument.end()
             self.word_token(content, start, self.at)
-        elif (joined := re.sub(r"\s|\\[,;]", "", content)) in ("argmin", "argmax"):
+        elif "g" in content and (joined := _SPACING.sub("", content)) in ("argmin", "argmax"):
             self.at = argument.end()
             self.unknown(joined, start)
         elif piece.startswith((r"\text", r"\mbox")) and re.search(r"[A-Za-z] +[A-Za-z]", content):
@@ -573,7 +584,9 @@ class _Lexer:
         elif content in words.GREEK_WORDS or len(content) == 1 or content[1:] in words.GREEK_WORDS:
             # One letter: its token covers the command too, so that edits keep the font.
             self.at = argument.end()
-            for token in tokenize(content)[:-1]:
+            if stem := stem_of(content):
+                self.emit("name", stem, start)
+            for token in () if stem else tokenize(content)[:-1]:
                 is_ones = token.value == 1 and piece in words.BOLD_FONTS
                 self.emit("ones" if is_ones else token.kind, token.value, start)
         elif not content:
@@ -688,7 +701,6 @@ def _pair_angle_brackets(tokens: list[Token]) -> None:
 
 _READERS = {
     "word": _Lexer.word,
-    "space": _Lexer.space,
     "command": _Lexer.command,
     "number": _Lexer.number,
     "superscript": _Lexer.superscript,

@@ -103,14 +103,17 @@ class Parser(Cursor):
         self.scope = scope
         self.conventions = conventions
         self.numpy = numpy
-        self.survey = Survey(
-            has_logarithms=any(token.value in ("log", "exp", "e") for token in tokens)
-        )
+        self.survey = Survey()
+        self.dots = 0
+        for token in tokens:
+            if token.value in ("log", "exp", "e"):
+                self.survey.has_logarithms = True
+            elif token.kind == "…":
+                self.dots += 1
         self.depth = 0
         self.open_bar = ""  # the bar that would close the innermost |…| or ‖…‖
         self.spaces_separate = False  # inside [1 2; 3 4]
         self.in_entries = False
-        self.dots = sum(token.kind == "…" for token in tokens)
         self.constructs = 0
         self.count(self.dots)
         self.bound: list[str] = []  # the indices of the enclosing sums
@@ -137,7 +140,7 @@ class Parser(Cursor):
     def expression(self) -> Syntax:
         start, first = self.token.start, self.at
         terms = [self.signed_term()]
-        while self.is_at_evaluation() or (
+        while (self.token.kind == "|" and self.is_at_evaluation()) or (
             self.token.kind in ("+", "-") and not self.begins_entry()
         ):
             if self.token.kind == "|":
@@ -258,7 +261,7 @@ class Parser(Cursor):
 
     def is_mixed_number(self, factors: list[Syntax]) -> bool:
         """4½ is a sum where it is a whole side, and more often a product within one."""
-        if [one.kind for one in factors] != ["number", "fraction"] or not self.scope.calculus:
+        if not self.scope.calculus or [one.kind for one in factors] != ["number", "fraction"]:
             return False
         numbers = [one.bare.value for one in (factors[0], *factors[1].parts)]
         if not all(isinstance(one, int) and one for one in numbers) or numbers[1] >= numbers[2]:
@@ -424,8 +427,7 @@ class Parser(Cursor):
         self.depth -= 1
         return node
 
-    def symbol(self) -> Syntax:
-        return calls.symbol(self)
+    symbol = calls.symbol
 
     def ones(self, start: int) -> Syntax:
         self.survey.has_arrays = True

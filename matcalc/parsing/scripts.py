@@ -74,7 +74,8 @@ def accented(parser: Parser) -> Written:
 
 def written_name(parser: Parser) -> Written:
     """Takes a name with its scripts. A power in between, as in x²ᵢ, is moved after them."""
-    _part_from_sequence(parser)
+    if parser.bound:
+        _part_from_sequence(parser)
     written = accented(parser)
     while parser.token.kind in _ATTACHED:
         token = parser.token
@@ -96,7 +97,8 @@ def written_name(parser: Parser) -> Written:
             written = labelled
         elif not _move_subscript_first(parser):
             break
-    written = _with_bracketed_index(parser, written)
+    if parser.bound or parser.survey.sequences:
+        written = _with_bracketed_index(parser, written)
     for label in written.scripts:  # the k of x_{1:k}
         parser.survey.sizes.update(re.findall("[A-Za-z]", label) if ":" in label else ())
     if written.base == "I" and not (parser.scope.knows("I") or parser.scope.knows(written.name)):
@@ -164,7 +166,7 @@ def _is_sequence(parser: Parser, base: str) -> bool:
 
 
 def _marked(written: Written, mark: str) -> Written:
-    return written._replace(base=f"{written.base}_{mark}")
+    return Written(f"{written.base}_{mark}", *written[1:])
 
 
 def _scripted(written: Written, label: str) -> Written:
@@ -227,6 +229,8 @@ def _script_tokens(parser: Parser) -> tuple[list[Token], int]:
     """The tokens of the script whose ^ or _ comes next, without braces, and where it ends."""
     last = parser.matching(parser.at + 1)
     tokens = parser.tokens[parser.at + 1 : last + 1]
+    if len(tokens) == 1 and tokens[0].kind not in ("{", "}"):
+        return tokens, last + 1
     return [token for token in tokens if token.kind not in ("{", "}")], last + 1
 
 
@@ -270,9 +274,14 @@ def subscripts(parser: Parser) -> tuple[str, ...]:
 def _superscript_label(parser: Parser, written: Written) -> Written | None:
     """x⁽ⁱ⁾, W^{[2]}, w* and xⁱ under Σᵢ name something; other superscripts are operations."""
     tokens, end = _script_tokens(parser)
-    kinds = [token.kind for token in tokens]
     if end >= len(parser.tokens) or not tokens:
         return None
+    is_operation = len(tokens) == 1 and (
+        tokens[0].kind in ("number", "⊤") or tokens[0].value == "T"
+    )
+    if is_operation and not (parser.scope.iterates or "T" in parser.bound):
+        return None
+    kinds = [token.kind for token in tokens]
     if kinds == ["*"]:
         marked, is_name = _marked(written, "star"), written.base[0].islower()
         is_name |= "star" in parser.text[tokens[0].start : tokens[0].end]  # \star is no adjoint
@@ -378,7 +387,7 @@ def is_transpose(parser: Cursor, token: Token) -> bool:
 
 def postfixes(parser: Parser, node: Syntax) -> Syntax:
     count = 0
-    while (kind := parser.token.kind) in _POSTFIX or _is_factorial(parser):
+    while (kind := parser.token.kind) in _POSTFIX or (kind == "unknown" and _is_factorial(parser)):
         count += 1
         if count > 20:
             raise parser.too_deep()
@@ -426,10 +435,10 @@ def _is_factorial(parser: Parser) -> bool:
 
 
 def _prime_differentiates(parser: Parser, operand: Syntax) -> bool:
-    if repr(operand) in ("x", "t", "z"):
-        return False  # the variable itself
     if not parser.scope.calculus or parser.survey.is_linear_algebra:
         return False
+    if repr(operand) in ("x", "t", "z"):
+        return False  # the variable itself
     return parser.follows(Convention.PRIMES_DIFFERENTIATE)
 
 
@@ -453,17 +462,18 @@ def _superscript(parser: Parser, base: Syntax) -> Syntax:
     tokens, end = _script_tokens(parser)
     if len(tokens) == 1 and tokens[0].kind == "-" and _is_transpose_mark(parser.peek(2)):
         tokens, end = [*tokens, parser.peek(2)], end + 1
-    marks = ["⊤" if _is_transpose_mark(token) else token.kind for token in tokens]
-    marks = [mark for mark in marks if mark not in ("(", ")")]
-    is_one = [token.value for token in tokens if token.kind == "number"] == [1]
-    if end < len(parser.tokens):
+    marks = ["⊤" if _is_transpose_mark(x) else x.kind for x in tokens if x.kind not in ("(", ")")]
+    if end < len(parser.tokens) and marks != ["number"]:
         if marks in (["⊤"], ["*"], ["+"], ["†"]):
             parser.jump(end)
             kind = "pseudoinverse" if marks[0] in "+†" else "transpose"
-            is_plain_t = [(one.value, one.end - one.start) for one in tokens] == [("T", 1)]
+            is_plain_t = (
+                len(tokens) == 1 == tokens[0].end - tokens[0].start and tokens[0].value == "T"
+            )
             is_adjoint = marks == ["*"] and parser.scope.stars_are_adjoints
             spelling = "T" if is_plain_t else "⊤" if is_adjoint else marks[0]
             return _operation(parser, kind, spelling, base)
+        is_one = [token.value for token in tokens if token.kind == "number"] == [1]
         is_inverse = is_one and sorted(marks) == ["-", "number", "⊤"]
         if is_inverse and marks[0] == "⊤":  # only a matrix has one: γ^{T−1} is a power
             is_inverse = any(x.kind == "name" and x.value.base[0].isupper() for x in base.walk())
@@ -479,7 +489,7 @@ def _superscript(parser: Parser, base: Syntax) -> Syntax:
         sign = ".^"
     is_bare = parser.token.kind not in ("{", "(")
     exponent = exponent_of(parser)
-    if repr(base) == "e":
+    if not base.parts and repr(base) == "e":
         _note_times(parser, exponent)
     if is_bare:
         _question_reach(parser, base, exponent)
@@ -501,7 +511,7 @@ def _question_reach(parser: Parser, base: Syntax, exponent: Syntax) -> None:
     if token.kind == "/" and repr(exponent) == "1":
         raise parser.error("this divides a first power", hint="for a root, write ^(1/2)")
     goes_on = token.kind == "name" and token.value != "e" and not token.spaced  # e^xe^y does not
-    if repr(base) == "e" and goes_on and "\\" not in parser.text:
+    if goes_on and repr(base) == "e" and "\\" not in parser.text:
         written = parser.text[exponent.start : exponent.end]
         message = f"the exponent of e may be {written} alone, or the product"
         raise parser.error(message, hint=f"write e^({written}…), or put a space after {written}")

@@ -289,7 +289,7 @@ class Editor:
         root = rf"\sqrt{{{self.text}}}" if self.notation.style == "latex" else f"sqrt({self.text})"
         yield Edit("power", self.tree.span, root, "{} lacks a square root")
 
-    def other_exponents(self, node: Syntax, exponent: Fraction) -> Iterator[Edit]:
+    def other_exponents(self, node: Syntax, exponent: Fraction | int) -> Iterator[Edit]:
         base = self.source(node.parts[0])
         sign = ".^" if ".^" in self.text[node.parts[0].end : node.end] else "^"
         others = [Fraction(1), exponent + 1, exponent - 1, -exponent, 2 * exponent, exponent + 2]

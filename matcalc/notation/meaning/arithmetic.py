@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 from matcalc.expr import build
+from matcalc.expr.nodes import Rational
 from matcalc.expr.operations import named
 from matcalc.expr.sizes import Size
 from matcalc.notation.meaning import strain
 from matcalc.notation.meaning.attempt import Attempt, GraveDoubt, Mismatch, SlightDoubt, reads
-from matcalc.notation.meaning.drafts import ONE, Draft, stated, times
+from matcalc.notation.meaning.drafts import ONE, Draft, stated, times, unify
 from matcalc.parsing.scope import Convention
 from matcalc.parsing.syntax import Syntax, is_weighted_sum
 
@@ -21,11 +22,11 @@ _MAY_BE_ARGUMENT = "a lone symbol in brackets may be the argument of a function"
 _DENSITY_LETTERS = frozenset("pqP")
 
 
-def constant(node: Syntax) -> Fraction | None:
+def constant(node: Syntax) -> Rational | None:
     """The value of a plain number, such as −1 or 3/2."""
     node = node.bare
     if node.kind == "number":
-        return Fraction(node.value)
+        return cast("Rational", node.value)
     is_quotient = node.kind == "fraction" or (node.kind == "binary" and node.value in ("/", "np/"))
     if not (is_quotient or node.kind == "negative"):
         return None
@@ -33,7 +34,7 @@ def constant(node: Syntax) -> Fraction | None:
     first, last = values[0], values[-1]
     if first is None or last is None:
         return None
-    return -first if not is_quotient else first / last if last else None
+    return -first if not is_quotient else Fraction(first, last) if last else None
 
 
 @reads("number")
@@ -174,7 +175,7 @@ def multiply(attempt: Attempt, factors: list[Draft]) -> Draft:
 
 
 def _join(attempt: Attempt, chain: list[Draft], x: Draft) -> None:
-    if chain[-1].cols is not x.rows:
+    if chain[-1].cols is not x.rows and not unify(chain[-1].cols, x.rows):
         so_far = Draft(chain[0].rows, chain[-1].cols, build.matmul, (), None)
         hint = "write uᵀv for the dot product, or u ⊙ v (u .* v) for the entrywise one"
         hint = hint if so_far.is_column and x.is_column else ""
@@ -189,14 +190,14 @@ def _is_applied(node: Syntax) -> bool:
 def _looks_like_argument(before: Syntax, node: Syntax) -> bool:
     """As the t of A⁻¹(t) does."""
     head = before.parts[0] if before.kind in ("power", "transpose", "derivative") else before
-    if not (head.kind == "name" and node.kind == "group" and node.value == "("):
+    if not (head.kind == "name" and node.value == "("):
         return False
     return node.bare.kind == "name" or (node.bare.kind == "number" and node.bare.value in (0, 1))
 
 
 def _with_star_as_transpose(attempt: Attempt, factor: Syntax, product: Syntax) -> Syntax:
     """In a claim, the star of A*A or UΣV* is the adjoint. That of XW* may yet mark an optimum."""
-    if factor.kind != "transpose" or factor.value != "*" or not attempt.scope.calculus:
+    if factor.kind != "transpose" or factor.value != "*":
         return factor
     operand = factor.parts[0]
     if operand.kind == "name" and not operand.value.base[0].isupper():
@@ -208,14 +209,16 @@ def _with_star_as_transpose(attempt: Attempt, factor: Syntax, product: Syntax) -
 
 @reads("product")
 def _product(attempt: Attempt, node: Syntax) -> Draft:
-    nodes = [_with_star_as_transpose(attempt, part, node) for part in node.parts]
-    factors = [attempt.read(part) for part in nodes]
+    nodes = list(node.parts)
+    if attempt.scope.calculus:
+        nodes = [_with_star_as_transpose(attempt, part, node) for part in nodes]
+    factors = list(map(attempt.read, nodes))
     has_row = False
     for at in range(1, len(factors)):
         before, x = factors[at - 1], factors[at]
         _require_plausible(attempt, (nodes[at - 1], nodes[at]), before, x, has_row)
         has_row |= before.is_row
-        if _looks_like_argument(*nodes[at - 1 : at + 1]):
+        if nodes[at].kind == "group" and _looks_like_argument(nodes[at - 1], nodes[at]):
             kind = GraveDoubt if repr(nodes[at - 1]) in _DENSITY_LETTERS else str
             attempt.doubts.append(kind(_MAY_BE_ARGUMENT))
         if x.is_row and nodes[at - 1].kind == "number" and nodes[at - 1].value == 1:
@@ -329,11 +332,10 @@ def _combine(attempt: Attempt, node: Syntax, left: Draft, right: Draft) -> Draft
     sign = node.value
     are_arrays = not (left.is_scalar or right.is_scalar)
     if sign in ("*", "·", "×"):
-        has_function = are_arrays and any(map(_is_applied, node.parts))
-        may_be_entrywise = has_function or (are_arrays and sign != "·")
+        may_be_entrywise = are_arrays and (sign != "·" or _is_applied(node))
         if may_be_entrywise and attempt.follows(Convention.ENTRYWISE_STAR):
             is_alike = (left.is_column, left.is_row) == (right.is_column, right.is_row)
-            if is_alike and (not left.is_matrix or has_function):
+            if is_alike and (not left.is_matrix or _is_applied(node)):
                 return entrywise(attempt, build.mul, [left, right])
         if not are_arrays and is_weighted_sum(node):
             attempt.penalize(1.2)

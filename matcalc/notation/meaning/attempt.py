@@ -230,7 +230,7 @@ class Attempt:
         return self.like(model, build.mul, x, self.ones(model.rows, model.cols))
 
     def equate(self, left: Dim, right: Dim, message: str, *drafts: Draft, hint: str = "") -> None:
-        outcome = unify(left, right)
+        outcome = left is right or unify(left, right)
         if outcome is None:
             self.postponed.append((left, right, self.mismatch(message, *drafts, hint=hint)))
         elif not outcome:
@@ -257,15 +257,14 @@ class Attempt:
                     break
             else:
                 guess = True
-        self._anchor_floating()
+        if self.constants:
+            self._anchor_floating()
         for dim, length in sorted(self.fixed_lengths, key=lambda pair: -pair[1]):
             if dim.root().is_free:
                 unify(dim, Dim(Size(max(length, 2))))
 
     def _anchor_floating(self) -> None:
         """In I − 𝟏𝟏ᵀ𝟏𝟏ᵀ/n², no symbol fixes a size: every 𝟏 is the same, and has n entries."""
-        if not self.constants:
-            return
         fixed = {
             atom for x in self.symbols.values() for dim in (x.rows, x.cols) for atom in dim.atoms()
         }
@@ -279,20 +278,26 @@ class Attempt:
             if root in ones or (self.counted and len(self.counted) == 1 and not ones):
                 unify(root, (anchors or ones)[0])
 
-    def name_sizes(self, taken: Collection[str]) -> list[str]:
-        """Names the free sizes as a textbook would: a matrix is m×n, and the unknown has n."""
-        owners = sorted(self.symbols.values(), key=lambda draft: not draft.is_matrix)
+    def free_sizes(self) -> dict[Dim, None]:
+        """Those that nothing has fixed; first the ones of the matrices."""
+        owners = self.symbols.values()
+        sides: list[Any] = []
+        for draft in (*[x for x in owners if x.is_matrix], *owners, *self.drafts):
+            sides += draft.rows, draft.cols, *draft.parts
         free: dict[Dim, None] = {}
-        for draft in (*owners, *self.drafts):
-            for dim in (draft.rows, draft.cols, *draft.parts):
-                if dim is ONE:
-                    continue
-                dim = dim.dim if type(dim) is Position else dim
-                if type(dim) is Dim and dim not in free and dim.root().size is None:
-                    free.update((atom, None) for atom in dim.atoms() if atom.size is None)
-        if not free:
-            return []
-        unknowns = (self.symbols.get(name) for name in self.variables)
+        seen = {ONE}
+        for side in sides:
+            dim = side.dim if type(side) is Position else side
+            if type(dim) is Dim and dim not in seen:
+                seen.add(dim)
+                for atom in dim.atoms():
+                    if atom.size is None:
+                        free[atom] = None
+        return free
+
+    def name_sizes(self, free: dict[Dim, None], taken: Collection[str]) -> list[str]:
+        """Names them as a textbook would: a matrix is m×n, and the unknown has n."""
+        unknowns = map(self.symbols.get, self.variables)
         main = [x.rows.root() for x in unknowns if x and x.is_column and x.rows.root() in free]
         main = main[:1] or (list(free) if len(free) == 1 else [])
         names = []
@@ -300,10 +305,12 @@ class Attempt:
             del free[main[0]]
             main[0].size = Size(1, ("n",))
             names.append("n")
-        supply = itertools.chain("mnpqrsMNPQ", (f"n_{count}" for count in itertools.count(1)))
+        supply = itertools.chain("mnpqrsMNPQ", map("n_{}".format, itertools.count(1)))
         for dim in free:
-            names.append(next(name for name in supply if name not in taken and name not in names))
-            dim.size = Size(1, (names[-1],))
+            while (name := next(supply)) in taken or name in names:
+                pass
+            names.append(name)
+            dim.size = Size(1, (name,))
         return names
 
     def finish(self) -> None:

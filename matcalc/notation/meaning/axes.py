@@ -15,7 +15,9 @@ _PLACES = {f"{letter}{mark}": at for at, letter in enumerate("ijk", 1) for mark 
 
 def with_axes(scope: Scope, survey: Survey) -> Scope:
     """The scope in which they are defined, if two are written. One alone may be any vector."""
-    written = [name for name in _PLACES if name in survey.names]
+    written = list(filter(survey.names.__contains__, _PLACES))
+    if len(written) < 2:
+        return scope
     marked = [name for name in written if name in survey.bold or name.endswith("_hat")]
     axes = [name for name in marked if not scope.knows(name)]
     if len({_PLACES[name] for name in axes}) < 2:

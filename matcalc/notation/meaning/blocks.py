@@ -26,9 +26,10 @@ def with_parts(scope: Scope, survey: Survey) -> Scope:
 
     It stays an entry if Σ is of a known small size, or if there is a derivative by an entry.
     """
-    if any("".join(variable.scripts).isdigit() for variable in survey.variables):
+    parts = (*survey.blocks, *scope.blocks)
+    if not parts or any("".join(variable.scripts).isdigit() for variable in survey.variables):
         return scope
-    for part in (*survey.blocks, *scope.blocks):
+    for part in parts:
         rows = scope.declarations.get(part.base, UNDECLARED).form.rows
         has_entries = rows is not None and not rows.names
         definition = scope.definitions.get(part.base)

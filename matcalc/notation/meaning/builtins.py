@@ -82,12 +82,12 @@ def _function(attempt: Attempt, node: Syntax) -> Draft:
     nodes = [part for part in node.parts if part.kind != "keyword"]
     options = {part.value: part.parts[0] for part in node.parts if part.kind == "keyword"}
     allowed = _TAKES_OPTIONS.get(name, ())
-    if set(options) - set(allowed):
+    if options and set(options) - set(allowed):
         raise attempt.refusal(f"{name} does not take {min(set(options) - set(allowed))}=…")
     if name == "einsum":
         return numpy_idioms.einsum(attempt, nodes)
-    is_flattening = any(constant(size) == -1 for size in nodes[1:]) or is_numpy(attempt.text)
-    if nodes and (name == "ravel" or (name == "reshape" and is_flattening)):
+    is_flattening = name == "reshape" and (-1 in map(constant, nodes[1:]) or is_numpy(attempt.text))
+    if nodes and (name == "ravel" or is_flattening):
         sizes = nodes[1].parts if nodes[1:] and nodes[1].kind == "matrix" else nodes[1:]
         return numpy_idioms.reshaped(attempt, attempt.read(nodes[0]), list(sizes))
     if name == "len" and 1 <= len(nodes) <= 2:

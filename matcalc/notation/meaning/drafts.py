@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from matcalc.expr.sizes import UNIT, Index, Shape, Size, product
@@ -31,12 +31,10 @@ class Dim:
             self.parent = dim
         return dim
 
-    def atoms(self) -> Iterator[Dim]:
+    def atoms(self) -> list[Dim]:
         root = self.root()
-        for part in root.factors or root.terms:
-            yield from part.atoms()
-        if not (root.factors or root.terms):
-            yield root
+        parts = root.factors or root.terms
+        return [atom for part in parts for atom in part.atoms()] if parts else [root]
 
     def summands(self) -> list[Dim]:
         """Its terms in order, with products of sums multiplied out."""
@@ -102,7 +100,7 @@ def unify_products(left: Dim, right: Dim, guess: bool) -> bool | None:
     """Cancel what two products share and match the rest; with `guess`, by position."""
     if len(left.summands()) + len(right.summands()) > 2:
         return _unify_sums(left.summands(), right.summands(), guess)
-    lefts, rights = list(left.atoms()), list(right.atoms())
+    lefts, rights = left.atoms(), right.atoms()
     for atom in list(lefts):
         twin = next((o for o in rights if o is atom or (o.size and o.size == atom.size)), None)
         if twin is not None:
@@ -225,6 +223,9 @@ class Draft:
         "cols",
         "has_arrays",
         "is_2d",
+        "is_column",
+        "is_matrix",
+        "is_row",
         "is_scalar",
         "make",
         "parts",
@@ -243,23 +244,14 @@ class Draft:
         self.parts = parts
         self.where = where
         self.is_scalar = rows is ONE and cols is ONE
+        self.is_column = cols is ONE and rows is not ONE
+        self.is_row = rows is ONE and cols is not ONE
+        self.is_matrix = rows is not ONE and cols is not ONE
         self.has_arrays: bool = not self.is_scalar  # as xᵀx has, but not ab
         for part in parts:
             if type(part) is Draft and part.has_arrays:
                 self.has_arrays = True
         self.is_2d = False  # to NumPy, this column has the shape (n, 1) and not (n,)
-
-    @property
-    def is_column(self) -> bool:
-        return self.cols is ONE and self.rows is not ONE
-
-    @property
-    def is_row(self) -> bool:
-        return self.rows is ONE and self.cols is not ONE
-
-    @property
-    def is_matrix(self) -> bool:
-        return self.rows is not ONE and self.cols is not ONE
 
     @property
     def entries(self) -> Dim:

@@ -40,7 +40,7 @@ def note_indices_of(variables: Iterable[Written], scope: Scope, survey: Survey) 
 
 def with_families(scope: Scope, survey: Survey) -> Scope:
     """The scope in which `μ_k: d` and `r_k = …` speak of every k, if the formulas index μ and r."""
-    found = list(_filed_as_names(scope, survey))
+    found = list(_filed_as_names(scope, survey)) if survey.indices else []
     if not found:
         return scope
     scope = scope.copy()
@@ -60,8 +60,6 @@ def with_families(scope: Scope, survey: Survey) -> Scope:
 
 
 def _filed_as_names(scope: Scope, survey: Survey) -> Iterator[tuple[str, str, tuple[str, ...]]]:
-    if not survey.indices:
-        return
     stems = {one.partition("_")[0] for one in survey.bases}
     for name in dict.fromkeys([*scope.declarations, *scope.definitions]):
         base, letters = _lettered(name) if "_" in name else (name, ())

@@ -34,7 +34,8 @@ def _name(attempt: Attempt, node: Syntax) -> Draft:
         if name in attempt.survey.sequences or name in attempt.survey.sets:
             message = f"{name} is a sequence or a set here, and cannot stand alone"
             raise attempt.refusal(message, is_final=True)
-        return gathering.of_defined_entries(attempt, name) or symbols.named(attempt, name)
+        whole = gathering.of_defined_entries(attempt, name) if attempt.scope.definitions else None
+        return whole or symbols.named(attempt, name)
     if special := _special_matrix(attempt, written):
         return special
     if part := _power(attempt, node) or _slice(attempt, written) or _later_term(attempt, written):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import heapq
 import importlib
 import itertools
+import operator
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -30,6 +31,7 @@ _RULES = (
 for _module in _RULES.split():
     importlib.import_module(f"matcalc.notation.meaning.{_module}")
 
+_VALUE = operator.attrgetter("value")
 _CAREFUL_ATTEMPTS = 25  # after these, follow whichever attempt got furthest
 _NODES_PER_READING = 600  # on average; so a long formula gets fewer readings
 
@@ -63,7 +65,8 @@ def survey_of(scope: Scope, parsed: Iterable[Parsed]) -> Survey:
         whole = _with_definitions(refiled, surveys)
     if whole.has_moments and (stated := _stated_moments(scope, whole)):
         whole = _with_definitions(refiled, [*stated, *surveys])
-    families.note_later_terms(scope, whole)
+    if scope.definitions:
+        families.note_later_terms(scope, whole)
     families.note_indices_of(whole.variables, scope, whole)
     return whole
 
@@ -90,15 +93,13 @@ def _with_definitions(scope: Scope, surveys: list[Survey]) -> Survey:
         if not (scope.definitions or scope.declarations or scope.habits):
             continue
         keys = [indexed(base, count) for base in sorted(survey.bases) for count in (0, 1, 2)]
-        keys += [  # p may stand for all the pᵢ
-            key
-            for name in survey.names
-            for key in (indexed(name, 1), indexed(name, 2))
-            if key in scope.definitions
-        ]
+        if scope.definitions:  # p may stand for all the pᵢ
+            families_of = (indexed(name, count) for name in survey.names for count in (1, 2))
+            keys += filter(scope.definitions.__contains__, families_of)
         if signals.has_rates(whole):
             keys += (f(name) for name in survey.names for f in (signals.dotted, signals.undotted))
-        keys += [key for key, _ in families.later_terms(scope, survey)]
+        if scope.definitions:
+            keys += [key for key, _ in families.later_terms(scope, survey)]
         for key in (*survey.names, *keys):
             declaration = scope.declarations.get(key)
             kind = (declaration and declaration.form.kind) or scope.habits.get(key, "scalar")
@@ -129,12 +130,12 @@ def infer(
         )
     except RecursionError:
         raise LimitError(f"formulas are limited to {limits.NESTING} levels of nesting") from None
-    inferred = attempt.name_sizes(_taken_names(attempt))
+    inferred = _name_sizes(attempt)
     attempt.finish()
     reading = Reading(
-        exprs=[draft.value for draft in drafts],
-        symbols=[draft.value for draft in attempt.symbols.values()],
-        functions=[draft.value for draft in attempt.functions.values()],
+        exprs=list(map(_VALUE, drafts)),
+        symbols=list(map(_VALUE, attempt.symbols.values())),
+        functions=list(map(_VALUE, attempt.functions.values())),
         definitions={name: draft.value for name, draft in attempt.used_definitions.items()},
         inferred_sizes=inferred,
         choices=attempt.chosen,
@@ -146,7 +147,7 @@ def infer(
         opaque={name: term.what for name, term in attempt.opaque.items()},
         doubts=list(dict.fromkeys(attempt.doubts)),
         mattered=attempt.mattered | survey.mattered,
-        differentiated=[draft.value for draft in attempt.differentiated],
+        differentiated=list(map(_VALUE, attempt.differentiated)),
         survey=survey,
         chance=attempt.chance,
     )
@@ -155,10 +156,13 @@ def infer(
     return reading
 
 
-def _taken_names(attempt: Attempt) -> set[str]:
+def _name_sizes(attempt: Attempt) -> list[str]:
+    if not (free := attempt.free_sizes()):
+        return []
     scope, survey = attempt.scope, attempt.survey
-    written = {*survey.names, *survey.bases, *survey.indices, *attempt.free}
-    return written | slices.size_names(attempt) | scope.sizes | survey.sizes | scope.stems
+    taken = {*survey.names, *survey.bases, *survey.indices, *attempt.free}
+    taken.update(scope.sizes, survey.sizes, scope.stems)
+    return attempt.name_sizes(free, taken | slices.size_names(attempt) if attempt.cuts else taken)
 
 
 def _search(
@@ -229,7 +233,7 @@ def _search(
                     seen.add(identity)
                     priority = (dearer,) if is_careful else (-progress, dearer)
                     heapq.heappush(queue, (priority, next(order), dearer, progress, changed))
-        if not any(kept and kept[0] is attempt for kept in (best, failure)):
+        if attempt is not (best and best[0]) and attempt is not (failure and failure[0]):
             attempt.discard()
     if best is None and has_unhandled and scope.calculus and not is_last_resort:
         return _search(scope, survey, plan, conventions, variables, ceiling, effort, True)
@@ -244,7 +248,7 @@ def _search(
 
 def _error(attempt: Attempt, mismatch: Mismatch) -> MatcalcError:
     attempt.drafts += mismatch.drafts
-    attempt.name_sizes(_taken_names(attempt))
+    _name_sizes(attempt)
     shapes = ["a scalar" if x.is_scalar else str(x.shape) for x in mismatch.drafts]
     text, span = (mismatch.where[0], mismatch.where[1].span) if mismatch.where else ("", None)
     message = mismatch.message

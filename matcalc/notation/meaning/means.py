@@ -13,8 +13,7 @@ _MEAN = re.compile(r"\w+_bar(_[nN])?")
 
 def with_means(scope: Scope, survey: Survey) -> Scope:
     """The scope in which they are defined. The survey takes in their definitions."""
-    bars = [name for name in survey.names if _MEAN.fullmatch(name) and scope.calculus]
-    for name in bars:
+    for name in list(filter(_MEAN.fullmatch, survey.names)) if scope.calculus else ():
         base, _, below = name.partition("_bar")
         runs = [run for run in survey.runs if (run.base, run.scripts) == (base, 1)]
         is_other = name in survey.bases or any(one.name == name for one in survey.variables)

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
-
 from matcalc.expr import build
-from matcalc.expr.nodes import Expr
+from matcalc.expr.nodes import Expr, Rational
 from matcalc.notation.meaning import spectra, strain, symbols
 from matcalc.notation.meaning.arithmetic import (
     complex_numbers,
@@ -69,7 +67,7 @@ def _is_entrywise_function(node: Syntax) -> bool:
     return node.kind == "function" and node.value in ("tanh", "sigmoid", "relu", "abs")
 
 
-def _matrix_power(attempt: Attempt, base: Draft, value: Fraction) -> Draft:
+def _matrix_power(attempt: Attempt, base: Draft, value: Rational) -> Draft:
     hint = "for the power of each entry, write X.^2"
     if value == -1:
         return inverse(attempt, base)
@@ -77,7 +75,7 @@ def _matrix_power(attempt: Attempt, base: Draft, value: Fraction) -> Draft:
     return attempt.like(base, build.matrix_power, base, int(value))
 
 
-def _is_euler(attempt: Attempt, base: Syntax, exponent: Fraction | None) -> bool:
+def _is_euler(attempt: Attempt, base: Syntax, exponent: Rational | None) -> bool:
     base = base.bare
     if base.kind != "name" or base.value.name != "e":
         return False

@@ -153,9 +153,8 @@ def named(attempt: Attempt, name: str) -> Draft:
         return defined(attempt, name)
     if name in attempt.bound:
         raise attempt.refusal(f"the index {name} is used as a number")
-    if (before := signals.undotted(name)) and signals.follows_from_others(
-        scope, attempt.survey, before
-    ):
+    before = signals.undotted(name) if "dot" in name else ""
+    if before and signals.follows_from_others(scope, attempt.survey, before):
         return attempt.read(Syntax("rate", None, (node_of(before),), 0, 0))
     if arguments := _implied_arguments(attempt, name):
         return dependent(attempt, name, arguments)
@@ -174,7 +173,7 @@ def named(attempt: Attempt, name: str) -> Draft:
             attempt.doubts.append("K may be the commutation matrix, which is written K_{m,n}")
     if is_size(attempt, name):
         return _size_as_number(attempt, name)
-    state = signals.undotted(before) or before
+    state = before and (signals.undotted(before) or before)
     if state and not scope.knows(name) and state not in scope.definitions:  # ẋ is of x's kind
         form = scope.declarations.get(state, UNDECLARED).form
         kind = form.kind or cast("Kind", attempt.choose(state, priors(attempt, name)))
