@@ -65,10 +65,8 @@ def _of_entrywise_product(node: nodes.Mul, at: int, weight: Expr) -> Expr:
 
 def _of_matrix_product(node: nodes.MatMul, at: int, weight: Expr) -> Expr:
     """⟨G, L U R⟩ = ⟨Lᵀ G Rᵀ, U⟩."""
-    flipped = [transpose(factor) for factor in node.args[:at][::-1]]
-    flipped.append(weight)
-    flipped += [transpose(factor) for factor in node.args[:at:-1]]
-    return matmul(*flipped)
+    left, right = node.args[:at][::-1], node.args[:at:-1]
+    return matmul(*map(transpose, left), weight, *map(transpose, right))
 
 
 def _of_kronecker_product(node: nodes.Kron, at: int, weight: Expr) -> Expr:

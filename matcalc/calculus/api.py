@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from matcalc.calculus import derive
@@ -36,13 +36,7 @@ def grad(expr: Any, wrt: Any = None, let: str = "", layout: Layout | None = None
     if layout is not None:
         _require_layout(layout)
     formula = read(expr, wrt, let, expect="scalar", variables="one")
-    parts = []
-    for group in _groups(formula):
-        if len(group) == 1:
-            gradient = derive.gradient(with_layers(formula.expr), group[0])
-        else:
-            gradient = derive.explicit_gradient(with_layers(formula.expr), group)
-        parts.append(_part(formula, gradient, group, transposed=layout == "numerator"))
+    parts = _first_order(formula, derive.gradient, derive.explicit_gradient, layout == "numerator")
     return Derivative("grad", formula, parts, layout)
 
 
@@ -57,13 +51,8 @@ def jacobian(expr: Any, wrt: Any = None, let: str = "", layout: Layout = "numera
     """
     _require_layout(layout)
     formula = read(expr, wrt, let, variables="one")
-    parts = []
-    for group in _groups(formula):
-        if len(group) == 1:
-            matrix = derive.jacobian(with_layers(formula.expr), group[0])
-        else:
-            matrix = derive.explicit_jacobian(with_layers(formula.expr), group)
-        parts.append(_part(formula, matrix, group, transposed=layout == "denominator"))
+    is_turned = layout == "denominator"
+    parts = _first_order(formula, derive.jacobian, derive.explicit_jacobian, is_turned)
     return Derivative("jacobian", formula, parts, layout)
 
 
@@ -122,6 +111,19 @@ def _groups(formula: Formula) -> Sequence[Group]:
     if len(variables) > 1 and all(variable.is_scalar for variable in variables):
         return [variables]
     return [(variable,) for variable in variables]
+
+
+def _first_order(
+    formula: Formula,
+    by_one: Callable[[Expr, Expr], Expr],
+    by_several: Callable[[Expr, Group], Expr],
+    transposed: bool,
+) -> list[Part]:
+    function, parts = with_layers(formula.expr), []
+    for group in _groups(formula):
+        untidy = by_several(function, group) if group[1:] else by_one(function, group[0])
+        parts.append(_part(formula, untidy, group, transposed=transposed))
+    return parts
 
 
 def _part(

@@ -30,28 +30,24 @@ def differentiate(expr: Expr, seeds: Mapping[Expr, Expr]) -> Differentiation:
     varying = varying_parts(expr, seeds)
     wanted = {expr}
     chosen: list[tuple[Expr, Rule]] = []
+    written = 0  # the product rule writes a product out again for each factor that varies
     for node in reversed(varying):
         if node in wanted and node not in seeds:
             rule = rule_for(node)
             chosen.append((node, rule))
             wanted.update(node.args[0].args if rule.spans_two else node.args)
-    chosen.reverse()
-    _refuse_long_products([node for node, _ in chosen], varying)
-    d = dict(seeds)
-    for node, rule in chosen:
-        d[node] = rule.formula(node, d)
-    return Differentiation(d.get(expr) or build.zero(expr.shape), dict(chosen), d)
-
-
-def _refuse_long_products(parts: Iterable[Expr], varying: Mapping[Expr, None]) -> None:
-    """The product rule writes a product out again for each of its factors that varies."""
-    products = (part.args for part in parts if type(part) in (nodes.Mul, nodes.MatMul))
-    written = sum(len(factors) * sum(map(varying.__contains__, factors)) for factors in products)
+            if type(node) is nodes.Mul or type(node) is nodes.MatMul:
+                written += len(node.args) * sum(map(varying.__contains__, node.args))
     if written > limits.PRODUCT_RULE:
         raise LimitError(
             f"the product rule would write out more than {limits.PRODUCT_RULE:,} factors here",
             hint="write equal factors as a power, or differentiate the logarithm",
         )
+    chosen.reverse()
+    d = dict(seeds)
+    for node, rule in chosen:
+        d[node] = rule.formula(node, d)
+    return Differentiation(d.get(expr) or build.zero(expr.shape), dict(chosen), d)
 
 
 def varying_parts(expr: Expr, sources: Iterable[Expr]) -> dict[Expr, None]:

@@ -29,10 +29,10 @@ class Wording:
         self.derivative, self.style, self.spelling = derivative, style, STYLES[style]
         formula = derivative.formula
         self.declared = {symbol.name for symbol in formula.symbols}
-        self.declared.update(formula.definitions, (f.name for f in formula.functions))
+        self.declared.update(formula.definitions, [f.name for f in formula.functions])
         self.habits = habits_in(formula.text)
         self.defined = derivative.defined
-        self.shown = [self.defined.folded(expr) for expr in derivative.exprs]
+        self.shown = list(map(self.defined.folded, derivative.exprs))
         self.names: dict[Expr, str] = {}
 
     @classmethod

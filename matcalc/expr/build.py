@@ -19,9 +19,13 @@ from matcalc.expr.sizes import SCALAR, UNIT, Index, Shape, Size, derivative_shap
 
 _NUMBER_BITS = limits.NUMBER_DIGITS * 10 // 3
 _MOST_WRITTEN_OUT = 144  # entries
+_FEW = 32
+_SMALL = [intern(Number, (), value, SCALAR) for value in range(-_FEW, _FEW + 1)]  # always in use
 
 
 def number(value: Rational) -> Number:
+    if type(value) is int and -_FEW <= value <= _FEW:
+        return _SMALL[value + _FEW]
     numerator, denominator = value.numerator, value.denominator
     if numerator.bit_length() > _NUMBER_BITS or denominator.bit_length() > _NUMBER_BITS:
         raise _number_too_large()
@@ -43,8 +47,8 @@ def symbol(
     properties: Iterable[Property] = (),
     over: tuple[Size, ...] = (),
 ) -> Symbol:
-    known = implied(properties, square=shape.rows == shape.cols)
-    if Property.ONE_HOT in known and shape.cols == UNIT:
+    known = implied(properties, square=shape.rows == shape.cols) if properties else frozenset()
+    if known and Property.ONE_HOT in known and shape.cols == UNIT:
         known = known - {Property.ONE_HOT} | {Property.ONE_HOT_COLUMNS}
     return intern(Symbol, (), nodes.SymbolData(name, known, over), shape)
 

@@ -164,7 +164,8 @@ class Shape(NamedTuple):
 
     @property
     def transposed(self) -> Shape:
-        return Shape(self.cols, self.rows)
+        rows, cols = self
+        return self if rows == cols else Shape(cols, rows)
 
     def __str__(self) -> str:
         return "scalar" if self == SCALAR else f"{self.rows}×{self.cols}"

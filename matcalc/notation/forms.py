@@ -62,6 +62,10 @@ _REALS = re.compile(
 _COMPLEX = re.compile(
     r"ℂ|\\(?:math\w+|Bbb)\s*\{?\s*C\b|\\CC?\b|\bC\s*(?:\^|[ⁿᵐᵖᵈᵏᴺ²³])|(?i:complex|hermitian|unitary)"
 )
+_RAISED_SIZE = re.compile(r"R([⁰¹²³⁴⁵⁶⁷⁸⁹ⁿᵐᵖᵈᵏˣᴺᴰ]+)")
+_ARROW = re.compile(r"->|→|\\to\b|\\rightarrow|\\mapsto|\\longrightarrow")
+_SPACING = re.compile(r"\\[,;! ]|\\left|\\right|[{}\s]")
+_BY = re.compile(r"[×*,]|(?<=[\w)])x(?=[\w(])")
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹ⁿᵐᵖᵈᵏˣᴺᴰ", "0123456789nmpdk×ND")
 
 
@@ -70,19 +74,19 @@ def read_declaration(text: str) -> Declaration:
     if _COMPLEX.search(text):
         raise MatcalcError("complex numbers are not handled")
     text = _REALS.sub("R", text).replace(r"\times", "×")
-    text = re.sub(
-        r"R([⁰¹²³⁴⁵⁶⁷⁸⁹ⁿᵐᵖᵈᵏˣᴺᴰ]+)", lambda raised: f"R^{raised[1].translate(_RAISED)}", text
-    )
-    sides = re.split(r"->|→|\\to\b|\\rightarrow|\\mapsto|\\longrightarrow", text)
+    if "R" in text:
+        text = _RAISED_SIZE.sub(lambda raised: f"R^{raised[1].translate(_RAISED)}", text)
+    sides = _ARROW.split(text)
     if len(sides) == 2:
         spaces = re.split(r"[×x,]\s*(?=\{?R)", sides[0])
         parameters = tuple(_form(space) for space in spaces)
         return Declaration(_form(sides[1]), parameters=parameters)
-    text, *ranges = re.split(r"\bfor\b", text, maxsplit=1)
-    over = re.findall(r"(?:≤|<=|\.\.|…,?)\s*([\w·]+)", "".join(ranges))
-    text = re.sub(r"(?<=[a-z]{2})-(?=[a-z]{3})", " ", text)
-    words = [word.lower() for word in _WORD.findall(text)]
-    form = _form(_WORD.sub(" ", text).strip(" ,"))
+    text, *ranges = re.split(r"\bfor\b", text, maxsplit=1) if "for" in text else [text]
+    over = re.findall(r"(?:≤|<=|\.\.|…,?)\s*([\w·]+)", ranges[0]) if ranges else []
+    text = re.sub(r"(?<=[a-z]{2})-(?=[a-z]{3})", " ", text) if "-" in text else text
+    pieces = _WORD.split(text)
+    words = list(map(str.lower, pieces[1::2]))
+    form = _form(" ".join(pieces[::2]).strip(" ,"))
     stated = {_PROPERTY_WORDS[word] for word in words if word in _PROPERTY_WORDS}
     is_wide = (
         form.rows
@@ -97,7 +101,7 @@ def read_declaration(text: str) -> Declaration:
         form = Form("row", UNIT, form.rows)
     elif kinds and form.kind and kinds[-1] != form.kind and UNIT not in (form.rows, form.cols):
         raise MatcalcError(f"a {kinds[-1]} cannot have these sizes")
-    form = form._replace(kind=form.kind or (kinds[-1] if kinds else None), square="square" in words)
+    form = Form(form.kind or (kinds[-1] if kinds else None), *form[1:3], "square" in words)
     sizes, is_open = tuple(map(read_size, over)), _EITHER_WAY in words
     return merged(Declaration(form, over=sizes, law=law, may_be_turned=is_open), stated)
 
@@ -126,15 +130,15 @@ def merged(declaration: Declaration, stated: Iterable[Property]) -> Declaration:
 
 
 def _form(text: str) -> Form:
-    text = re.sub(r"\\[,;! ]|\\left|\\right|[{}\s]", "", re.sub(r"\s+by\s+|-by-", "×", text))
+    text = _SPACING.sub("", re.sub(r"\s+by\s+|-by-", "×", text) if "by" in text else text)
     if not text:
         return Form()
     if text == "R":
         return Form("scalar")
-    text = re.sub(r"^R\^", "", text)
+    text = text.removeprefix("R^")
     if text.startswith("(") and text.endswith(")") and not re.search(r"\).*\(", text):
         text = text[1:-1]
-    sides = re.split(r"[×*,]|(?<=[\w)])x(?=[\w(])", text.rstrip(","))
+    sides = _BY.split(text.rstrip(","))
     if len(sides) > 2:
         raise MatcalcError("arrays have at most two sizes", hint="write `X: m×n`")
     rows, cols = [*map(read_size, sides), UNIT][:2]

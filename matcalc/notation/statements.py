@@ -312,7 +312,7 @@ def _defined_in(scope: Scope, left: str) -> tuple[Written, tuple[str, ...]] | No
 
 def items(text: str) -> Iterator[Span]:
     depth = start = 0
-    for mark in re.finditer(r"[][(){}]|(?<!\\);|\n|\Z", text):
+    for mark in _ITEM_MARK.finditer(text):
         if mark[0] and mark[0] in "[({":
             depth += 1
         elif mark[0] and mark[0] in "])}":
@@ -325,6 +325,8 @@ def items(text: str) -> Iterator[Span]:
 
 
 COMMA = re.compile(r",(?![^{]*\})")
+_ITEM_MARK = re.compile(r"[][(){}]|(?<!\\);|\n|\Z")
+_IS_RELATION = re.compile(r"[=<>≤≥≠⪰≻⪯≺]|\\(le|ge|ne|succ|prec)")
 _IS_DECLARED = re.compile(r":(?!=)|∈|\\in(?![A-Za-z])|\s(?:in|is|are)\s")
 
 
@@ -334,7 +336,7 @@ def _take_declarations(scope: Scope, item: str) -> bool:
     if drawn and not _IS_DECLARED.search(item[: drawn.start()]):
         item = re.sub(r"(?=[|~∼]|\\sim)", ": ", item, count=1)
     pieces = _IS_DECLARED.split(item)
-    if re.search(r"[=<>≤≥≠⪰≻⪯≺]|\\(le|ge|ne|succ|prec)", pieces[0]):
+    if _IS_RELATION.search(pieces[0]):
         return False
     if len(pieces) == 1:
         pieces = re.split(r"(?<!,)\s+", item, maxsplit=1)

@@ -16,7 +16,7 @@ _SIZE = re.compile(r"(\d*)·?((?:[^\W\d]\w*+·?)*)")
 def read_size(text: str) -> Size:
     """Such as 3, mn, (d+1) or 2(n-1)."""
     if text.isascii() and text.isalnum():
-        return _monomial(text)
+        return Size(1, (text,)) if len(text) == 1 and text.isalpha() else _monomial(text)
     text = text.replace("\\", "").replace("−", "-")
     return possible(_polynomial(re.sub(r"^\(((?:[^()]|\([^()]*\))*)\)$", r"\1", text)))
 

@@ -58,7 +58,7 @@ def _signed(ws: Workspace, terms: Sum, shape: Shape) -> Expr:
     if parts and parts[0][0] < 0:
         number, powers, word = parts[0]
         unsigned = writing.of_term(ws, (-number, powers, word), shape)
-        if ws.is_open(unsigned) and (turned := _turned(unsigned)):
+        if unsigned.has(nodes.Add) and ws.is_open(unsigned) and (turned := _turned(unsigned)):
             return build.add(turned, *[writing.of_term(ws, part, shape) for part in parts[1:]])
     return writing.of_sum(ws, terms, shape)
 

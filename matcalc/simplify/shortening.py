@@ -48,6 +48,8 @@ def shortest(ws: Workspace, terms: Sum, shape: Shape) -> Sum:
     if ws.has_entries and (array := explicit.written_out(ws, terms, shape)) is not None:
         return array
     has_brackets = bool(ws.sums)
+    if len(terms) == 1 and not (has_brackets or ws.lively):
+        return terms
     candidates = [factoring.factored(ws, terms, shape)]
     flat = terms
     if has_brackets and _is_worth_opening(ws, terms):

@@ -23,8 +23,8 @@ from matcalc.notation.printing.pieces import (
 
 
 def number(out: Writer, node: Number) -> Piece:
-    if type(node.value) is int and node.value >= 0:
-        return out.style.number(str(node.value)), ATOM
+    if type(value := node.data) is int:
+        return _with_sign(out, value < 0, (out.style.number(str(abs(value))), ATOM))
     return _with_sign(out, *_term(out, (node,)))
 
 
@@ -34,7 +34,8 @@ def mul(out: Writer, node: Expr) -> Piece:
 
 def add(out: Writer, node: Expr) -> Piece:
     # A scalar beside a vector needs no 𝟏, as in x − mean(x). Beside a matrix it might pass for cI.
-    has_array = not node.is_scalar and any(_filling(out, term) is None for term in node.args)
+    may_fill = node.has(nodes.Ones) and not node.is_scalar
+    has_array = may_fill and any(_filling(out, term) is None for term in node.args)
     style = out.style
     texts: list[str] = []
     for term in node.args:
@@ -129,10 +130,7 @@ def _term(out: Writer, factors: Sequence[Expr]) -> tuple[bool, Piece]:
     array = _entrywise(out, arrays, arrays_below) if arrays or arrays_below else None
     style = out.style
     above, divisor = str(coefficient.numerator), coefficient.denominator
-    is_surd = factors[1:] and all(
-        type(x) is nodes.Power and type(x.base) is Number for x in factors[1:]
-    )
-    if divisor != 1 and not is_surd and (decimal := _as_decimal(coefficient)):
+    if divisor != 1 and (decimal := _as_decimal(coefficient)) and not _is_surd(factors):
         above, divisor = decimal, 1
     elif divisor == 2 and above == "1" and style.half and not below:
         parts = [*scalars, array] if array else scalars
@@ -150,6 +148,11 @@ def _term(out: Writer, factors: Sequence[Expr]) -> tuple[bool, Piece]:
         first = out.join([scalars[0][0], out.enclosed(arrays[0], DOTTED)]), DOTTED
         return is_negative, _entrywise(out, [first, *arrays[1:]], [])
     return is_negative, _quotient(out, scalars, array, below)
+
+
+def _is_surd(factors: Sequence[Expr]) -> bool:
+    roots = factors[1:]
+    return bool(roots) and all(type(x) is nodes.Power and type(x.base) is Number for x in roots)
 
 
 def _mean_in(out: Writer, factors: Sequence[Expr]) -> tuple[Expr, Expr] | tuple[None, None]:

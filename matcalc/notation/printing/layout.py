@@ -91,9 +91,9 @@ class Printer(Writer):
         if self._taken is None:
             taken = {*self._declared, *self.names.values()}
             for node in walk(self._root):
-                if isinstance(node, (nodes.Symbol, nodes.SizeValue)):
+                if type(node) is nodes.Symbol or type(node) is nodes.SizeValue:
                     taken.add(node.name)
-                elif isinstance(node, nodes.Call):
+                elif type(node) is nodes.Call:
                     taken.add(node.function.name)
             self._taken = taken
         return self._taken
@@ -262,7 +262,7 @@ class Printer(Writer):
         return self._marked(node.arg, "⁺")
 
     def _matmul(self, node: Expr) -> Piece:
-        if part := ranges.sliced(self, node):
+        if node.has(nodes.Named) and (part := ranges.sliced(self, node)):
             return part
         factors: list[Piece] = []
         for factor, run in itertools.groupby(node.args):

@@ -95,7 +95,7 @@ def _unicode_name(name: str) -> str:
         return name
     accents = "".join(_MARKS[mark] for mark in marks if mark in names.ACCENTS)
     after = "".join(_MARKS[mark] for mark in marks if mark not in names.ACCENTS)
-    lowered = _unicode_subscript(subscripts, commas=True)
+    lowered = _unicode_subscript(subscripts, commas=True) if subscripts else ""
     return prefix + unicodedata.normalize("NFC", letter + accents) + lowered + after
 
 
@@ -138,8 +138,11 @@ def _separator(text: str, left: str, right: str, declared: Callable[[], Collecti
     if before is None:
         return ""
     run, joint, taken = before.group() + ending[:_LOOK_BACK], len(before.group()), declared()
-    across = [run[start:end] for start in range(joint) for end in range(joint + 1, len(run) + 1)]
-    return _GAP if any(word in _WORDS or word in taken for word in across) else ""
+    for start in range(joint):
+        for end in range(joint + 1, len(run) + 1):
+            if run[start:end] in _WORDS or run[start:end] in taken:
+                return _GAP
+    return ""
 
 
 _ASCII_OPERATORS = {
