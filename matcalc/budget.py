@@ -7,9 +7,8 @@ that is spread over many modules.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 
 class Undecided(Exception):
@@ -50,7 +49,7 @@ class Account:
     """What is left of one kind of work, in this thread. Outside any allowance, it is endless."""
 
     def __init__(self, name: str) -> None:
-        self._current: ContextVar[Budget | None] = ContextVar(name, default=None)
+        self._current: ContextVar[_Allowance | None] = ContextVar(name, default=None)
 
     @property
     def left(self) -> float:
@@ -65,17 +64,28 @@ class Account:
                 raise OutOfBudget
             current.left -= units
 
-    @contextmanager
-    def allow(self, units: float) -> Iterator[None]:
-        """Allow the block this much, out of what an enclosing block has left."""
-        granted = min(units, self.left)
-        budget = Budget(granted)
-        token = self._current.set(budget)
-        try:
-            yield
-        finally:
-            self._current.reset(token)
-            self.spend(min(granted - budget.left, self.left))
+    def allow(self, units: float) -> _Allowance:
+        """Allow a `with` block this much, out of what an enclosing block has left."""
+        return _Allowance(self._current, units)
+
+
+class _Allowance:
+    __slots__ = ("_current", "_outer", "_token", "_units", "left")
+
+    def __init__(self, current: ContextVar[Any], units: float) -> None:
+        self._current, self._units = current, units
+
+    def __enter__(self) -> None:
+        self._outer = outer = self._current.get()
+        if outer is not None and outer.left < self._units:
+            self._units = outer.left
+        self.left = self._units
+        self._token = self._current.set(self)
+
+    def __exit__(self, *_: object) -> None:
+        self._current.reset(self._token)
+        if self._outer is not None:
+            self._outer.left -= min(self._units - self.left, self._outer.left)
 
 
 # Parts of formulas that are evaluated at a point; to read one costs about as much as `READING`.

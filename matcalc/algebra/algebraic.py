@@ -6,6 +6,7 @@ A rational number is always an `fmpq`, never an `Algebraic`, so an `Algebraic` i
 from __future__ import annotations
 
 import functools
+import operator
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -93,7 +94,7 @@ class Algebraic:
         return self._ball
 
     def _combine(self, other: Any, operation: Callable[[Any, Any], fmpq_poly]) -> Any:
-        if isinstance(other, (int, fmpq, fmpz)):
+        if isinstance(other, (fmpq, int, fmpz)):
             return self.field.element(operation(self.poly, other))
         if isinstance(other, arb):
             return operation(self.ball(ctx.prec), other)
@@ -105,16 +106,16 @@ class Algebraic:
         return field.element(operation(left, right))
 
     def __add__(self, other: Any) -> Any:
-        return self._combine(other, lambda a, b: a + b)
+        return self._combine(other, operator.add)
 
     def __sub__(self, other: Any) -> Any:
-        return self._combine(other, lambda a, b: a - b)
+        return self._combine(other, operator.sub)
 
     def __rsub__(self, other: Any) -> Any:
         return self._combine(other, lambda a, b: b - a)
 
     def __mul__(self, other: Any) -> Any:
-        return self._combine(other, lambda a, b: a * b)
+        return self._combine(other, operator.mul)
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -212,8 +213,8 @@ def enclosure(x: Number, bits: int = BITS) -> arb:
 
 
 def sign(x: Number) -> int:
-    value = x.ball(2) if isinstance(x, Algebraic) else x
-    return int(value > 0) - int(value < 0)
+    value = x.ball(2) if isinstance(x, Algebraic) else x.numerator
+    return 1 if value > 0 else -1 if value < 0 else 0
 
 
 def compare(a: Number, b: Number) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import math
+import operator
 from collections.abc import Callable, Iterable, Sequence
 
 from flint import fmpq, fmpq_mat, fmpq_poly
@@ -41,11 +42,9 @@ def finite_solutions(
     equations: Sequence[Poly], unknowns: Sequence[int], nonzero: Sequence[Poly] = ()
 ) -> list[Point]:
     """The distinct real solutions. Those on a factor in `nonzero` may be left out."""
-    choices = [
-        [factor for factor in poly.factors(p) if factor not in nonzero]
-        for p in equations
-        if not p.is_zero()
-    ]
+    choices = [poly.factors(p) for p in equations if not p.is_zero()]
+    if nonzero:
+        choices = [[f for f in factors if f not in nonzero] for factors in choices]
     return _by_factors(choices, unknowns, nonzero)
 
 
@@ -59,6 +58,12 @@ def _by_factors(
         return [{}]
     if len(choices) < len(unknowns):
         raise NotFinite
+    if len(unknowns) == 1:
+        (v,), points = unknowns, []
+        for factor in choices[0]:
+            if all(factor in factors for factors in choices[1:]):
+                points += [{v: x} for x in roots_of_irreducible(poly.as_univariate(factor, v))]
+        return points
     blocks = independent_blocks([poly.variables_in(*factors) for factors in choices])
     if sum(len(variables) for _, variables in blocks) < len(unknowns):
         raise NotFinite
@@ -68,19 +73,13 @@ def _by_factors(
             for members, variables in blocks
         ]
         spend(5 * math.prod(map(len, parts)))
-        return [
-            {v: x for part in chosen for v, x in part.items()}
-            for chosen in itertools.product(*parts)
-        ]
-    if len(unknowns) == 1:
-        shared = [f for f in choices[0] if all(f in factors for factors in choices)]
-        single = [poly.as_univariate(f, unknowns[0]) for f in shared]
-        return [{unknowns[0]: root} for f in single for root in roots_of_irreducible(f)]
+        return [functools.reduce(operator.or_, chosen) for chosen in itertools.product(*parts)]
     certain = [factors[0] for factors in choices if len(factors) == 1]
     for equation in sorted(certain, key=lambda p: (p.total_degree(), len(p))):
         if (solved := _solved_for_one(equation, len(unknowns))) is not None:
             variable, value = solved
-            rest = [poly.substituted(math.prod(factors), variable, value) for factors in choices]
+            others = [math.prod(f[1:], start=f[0]) for f in choices if f != [equation]]
+            rest = [poly.substituted(p, variable, value) for p in others]
             points = finite_solutions(rest, [v for v in unknowns if v != variable], nonzero)
             return [point | {variable: poly.value_at(value, point)} for point in points]
     if len(certain) == len(choices):
@@ -97,10 +96,11 @@ def independent_blocks(supports: Sequence[Sequence[int]]) -> list[tuple[list[int
     blocks: list[tuple[set[int], set[int]]] = []
     for at, support in enumerate(supports):
         members, variables = {at}, set(support)
-        for block in [block for block in blocks if block[1] & variables]:
-            blocks.remove(block)
-            members |= block[0]
-            variables |= block[1]
+        for block in blocks[:]:
+            if not block[1].isdisjoint(support):
+                blocks.remove(block)
+                members |= block[0]
+                variables |= block[1]
         blocks.append((members, variables))
     return sorted((sorted(members), sorted(variables)) for members, variables in blocks)
 
@@ -169,7 +169,7 @@ def solutions_of_basis(basis: Sequence[Poly], unknowns: Sequence[int]) -> list[P
     if not roots:
         return []
     shapes = in_powers_of(form, [[matrix[row, 0] for row in range(size)] for matrix in matrices])
-    annihilators = [_factor_list(matrix) for matrix in matrices]
+    annihilators = [_factor_list(matrix) if size > 6 else None for matrix in matrices]
     points = []
     for root in roots:
         point = {}

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import itertools
-import math
+import operator
 from collections.abc import Sequence
 from typing import Any
 
-from flint import fmpz, fmpz_mpoly_ctx, fmpz_mpoly_vec
+from flint import fmpq_poly, fmpz, fmpz_mpoly_ctx, fmpz_mpoly_vec
 
 from matcalc.algebra.budget import spend
 from matcalc.algebra.polynomials import Monomial, Poly, ring, variables_in
 
 
 def divides(a: Monomial, b: Monomial) -> bool:
-    return all(i <= j for i, j in zip(a, b, strict=True))
+    return all(map(operator.le, a, b))
 
 
 def _lcm(a: Monomial, b: Monomial) -> Monomial:
@@ -27,9 +27,8 @@ def leading_monomial(p: Any) -> Monomial:
 
 def whole_terms(p: Poly) -> dict[Any, fmpz]:
     """The terms of a multiple of p that has whole coefficients."""
-    terms = p.to_dict()
-    scale = math.lcm(*(int(c.q) for c in terms.values()))
-    return {monomial: (c * scale).p for monomial, c in terms.items()}
+    whole = fmpq_poly(p.coeffs()).numer()
+    return dict(zip(p.monoms(), whole.coeffs(), strict=True))
 
 
 def _reduced(p: Any, basis: Sequence[Any], context: Any) -> Any:
@@ -110,14 +109,12 @@ def groebner(polys: Sequence[Poly], lexicographic: Sequence[int] = ()) -> list[P
         return [home.constant(1)]
     context = fmpz_mpoly_ctx.get(("g", len(order)), "lex" if lexicographic else "degrevlex")
     generators = [
-        context.from_dict({tuple(m[v] for v in order): c for m, c in whole_terms(p).items()})
+        context.from_dict({tuple(map(m.__getitem__, order)): c for m, c in whole_terms(p).items()})
         for p in polys
     ]
-    places = [order.index(v) if v in order else None for v in range(home.nvars())]
+    places = [order.index(v) if v in order else -1 for v in range(home.nvars())]
     basis = [
-        home.from_dict(
-            {tuple(0 if at is None else m[at] for at in places): c for m, c in p.terms()}
-        )
+        home.from_dict({tuple(map((*m, 0).__getitem__, places)): c for m, c in p.terms()})
         for p in _buchberger(generators, context, graded=not lexicographic)
     ]
     return [p if p.leading_coefficient() > 0 else -p for p in basis]

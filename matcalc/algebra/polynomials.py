@@ -19,6 +19,8 @@ from matcalc.expr import cofactors
 Poly: TypeAlias = Any  # flint.fmpq_mpoly
 Monomial = tuple[int, ...]
 
+_ZERO = fmpq(0)
+
 
 @functools.lru_cache(maxsize=64)
 def ring(count: int) -> Any:
@@ -39,23 +41,25 @@ def degree_in(p: Poly, variable: int) -> int:
 
 def height(p: Poly) -> int:
     """About how many bits the coefficients have."""
-    return 0 if p.is_zero() else int(max(p.coefficient(at).height_bits() for at in (0, len(p) - 1)))
+    if p.is_zero():
+        return 0
+    return int(max(p.coefficient(0).height_bits(), p.coefficient(len(p) - 1).height_bits()))
 
 
 def coefficients_in(p: Poly, variable: int) -> list[Poly]:
     """The coefficients of p as a polynomial in one variable, from the constant one up."""
     rows: list[dict[Any, Any]] = [{} for _ in range(degree_in(p, variable) + 1)]
-    for monomial, coefficient in p.terms():
+    for monomial, coefficient in zip(p.monoms(), p.coeffs(), strict=True):
         rest = (*monomial[:variable], 0, *monomial[variable + 1 :])
         rows[int(monomial[variable])][rest] = coefficient
-    return [p.context().from_dict(row) for row in rows]
+    return list(map(p.context().from_dict, rows))
 
 
 def as_univariate(p: Poly, variable: int) -> fmpq_poly:
-    coefficients = [fmpq(0)] * (degree_in(p, variable) + 1)
-    for monomial, coefficient in p.terms():
-        coefficients[int(monomial[variable])] = coefficient
-    return fmpq_poly(coefficients)
+    single = fmpq_poly()
+    for monomial, coefficient in zip(p.monoms(), p.coeffs(), strict=True):
+        single[int(monomial[variable])] = coefficient
+    return single
 
 
 def from_univariate(p: fmpq_poly, argument: Poly) -> Poly:
@@ -96,15 +100,28 @@ def raised(p: Poly, exponent: int) -> Poly:
     return p**exponent
 
 
+def is_quick_to_compose(p: Poly, values: Sequence[Poly]) -> bool:
+    """Whether putting these in for its variables is so little work that it need not be cut off."""
+    degree = int(p.total_degree() * max([1, *(value.total_degree() for value in values)]))
+    is_short = degree <= 48 and _most_terms(degree, values[0].context().nvars()) <= 100
+    return is_short and max(map(height, (p, *values))) < 100
+
+
 def substituted(p: Poly, variable: int, value: Poly) -> Poly:
-    result = value * 0
-    for coefficient in reversed(coefficients_in(p, variable)):
+    if p.degrees()[variable] < 1:
+        return p
+    *lower, result = coefficients_in(p, variable)
+    for coefficient in reversed(lower):
         result = times(result, value) + coefficient
     return result
 
 
 def factors_with_powers(p: Poly) -> list[tuple[Poly, int]]:
     """The irreducible factors, with whole coefficients and a positive leading one."""
+    if p.total_degree() == 1:
+        spend(2 + len(p) / 20)
+        content = functools.reduce(fmpq.gcd, p.coeffs(), _ZERO)
+        return [(p / (content if p.coefficient(0).p > 0 else -content), 1)]
     degree = int(p.total_degree() - p.term_content().total_degree())
     spend(2 + len(p) * degree / 20 + degree**3 / 2000 + height(p) * len(p) / 500)
     return [(factor, int(power)) for factor, power in p.factor()[1]]
@@ -112,7 +129,12 @@ def factors_with_powers(p: Poly) -> list[tuple[Poly, int]]:
 
 def factors(*polys: Poly) -> list[Poly]:
     """The distinct irreducible factors of them all."""
-    return distinct(f for p in polys if not p.is_constant() for f, _ in factors_with_powers(p))
+    found = []
+    for p in polys:
+        for factor, _ in () if p.is_constant() else factors_with_powers(p):
+            if factor not in found:
+                found.append(factor)
+    return found
 
 
 def distinct(polys: Iterable[Poly]) -> list[Poly]:
@@ -162,17 +184,26 @@ def minors(rows: Sequence[Sequence[Poly]], size: int) -> list[Poly]:
 
 def value_at(p: Poly, point: Mapping[int, Any]) -> Any:
     """p at a point whose coordinates are any numbers that add and multiply."""
-    spend(len(p) / 2)
-    if all(type(value) is fmpq for value in point.values()):
-        return p(*[point.get(v, fmpq(0)) for v in range(p.context().nvars())])
+    return values_at([p], point)[0]
+
+
+def values_at(polys: Sequence[Poly], point: Mapping[int, Any]) -> list[Any]:
+    """Polynomials of one ring at one point, whose powers they share."""
+    spend(sum(map(len, polys)) / 2)
+    if set(map(type, point.values())) <= {fmpq}:
+        coordinates = [point.get(v, _ZERO) for v in range(polys[0].context().nvars())]
+        return [p(*coordinates) for p in polys]
     powers = {v: [value] for v, value in point.items()}
-    total = fmpq(0)
-    for monomial, term in p.terms():
-        for v, exponent in enumerate(monomial):
-            if exponent:
-                known = powers[v]
-                while len(known) < exponent:
-                    known.append(known[-1] * known[0])
-                term = known[int(exponent) - 1] * term
-        total = term + total
-    return total
+    totals = []
+    for p in polys:
+        total = _ZERO
+        for monomial, term in zip(p.monoms(), p.coeffs(), strict=True):
+            for v, exponent in enumerate(monomial):
+                if exponent:
+                    known = powers[v]
+                    while len(known) < exponent:
+                        known.append(known[-1] * known[0])
+                    term = known[int(exponent) - 1] * term
+            total = term if total is _ZERO else term + total
+        totals.append(total)
+    return totals

@@ -128,7 +128,8 @@ def real_solutions(
     walls = poly.factors(*region.positive, *region.nonzero)
     try:
         points = finite_solutions(equations, unknowns, walls)
-        return RealSolutions([point for point in points if region.contains(point)], [])
+        is_limited = region.positive or region.nonzero
+        return RealSolutions(list(filter(region.contains, points)) if is_limited else points, [])
     except NotFinite:
         strata = Strata(equations, unknowns, region)
     isolated = [point for point in strata.points if not _is_reached(point, strata.components)]

@@ -69,7 +69,8 @@ def analyse(problem: Problem, effort: float) -> Findings:
     collected = Collected(problem)
     function, doubts = collected.function, collected.doubts
     _refuse_if_hopeless(function)
-    has_kinks = bool(kink_arguments(problem.formula, *(c.subject for c in function.conditions)))
+    subjects = [c.subject for c in function.conditions]
+    has_kinks = bool(kink_arguments(problem.formula, *subjects))
     if has_kinks:
         with budget(effort):
             pieces = list(smooth_pieces([problem.formula], problem.variables, function.conditions))
@@ -89,8 +90,7 @@ def analyse(problem: Problem, effort: float) -> Findings:
         _mark_global(collected)
 
     def points(found: Sequence[Classified]) -> list[Point]:
-        records = [point_record(problem, point) for point in found]
-        return sorted(records, key=lambda point: list((point.at or {}).values()))
+        return sorted([point_record(problem, point) for point in found], key=_point_order)
 
     def families(found: Sequence[Found]) -> list[Family]:
         records = [family_record(problem, *one) for one in with_shortest_periods(found)]
@@ -180,7 +180,9 @@ def _add_point(
         raise Undecided(
             f"{named(place)} is critical ({kind}), but may lie on a curve of critical points"
         )
-    collected.points.append(point._replace(verdict=point.verdict._replace(strict=True)))
+    if point.verdict.kind != "saddle" and not point.verdict.strict:
+        point = point._replace(verdict=point.verdict._replace(strict=True))
+    collected.points.append(point)
 
 
 def _add_family(collected: Collected, found: Found) -> None:
@@ -212,7 +214,7 @@ def _mark_global(collected: Collected) -> None:
 
     for points in (collected.points, collected.rough_points):
         for at, point in enumerate(points):
-            if point.verdict.is_global is None:
+            if point.verdict.is_global is None and point.verdict.kind != "saddle":
                 verdict = point.verdict._replace(is_global=reach(point.verdict.kind, point.value))
                 points[at] = point._replace(verdict=verdict)
     for at, (locus, kind, within) in enumerate(collected.families):
@@ -221,6 +223,10 @@ def _mark_global(collected: Collected) -> None:
             collected.families[at] = Found(locus, kind._replace(is_global=is_global), within)
 
 
-def _family_order(family: Family) -> tuple[int, list[float]]:
-    at = family.parts[0].example.at if family.parts else None
-    return -family.dimension, list((at or {}).values())
+def _point_order(point: Point) -> list[float | None]:
+    decimals = [x.decimal for x in point.coordinates.values()]
+    return [] if None in decimals else decimals
+
+
+def _family_order(family: Family) -> tuple[int, list[float | None]]:
+    return -family.dimension, _point_order(family.parts[0].example) if family.parts else []

@@ -41,7 +41,7 @@ class Collected:
     def __init__(self, problem: Problem) -> None:
         self.problem, self.function = problem, problem.objective()
         self.box, self.doubts = problem.ranges(), Doubts()
-        self.window = problem.box_conditions
+        self.window = problem.box_conditions if problem.box else []
         self.points: list[Classified] = []
         self.families: list[Found] = []
         self.rough_points: list[Classified] = []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from flint import fmpq
@@ -16,6 +16,7 @@ from matcalc.algebra.numbers.bounds import Range, range_of
 from matcalc.algebra.numbers.evaluation import Place, evaluate_all, roughly
 from matcalc.algebra.numbers.linear import Matrix
 from matcalc.algebra.numbers.reals import Real
+from matcalc.algebra.numbers.series import Series, composed, expand
 from matcalc.algebra.polynomials import Poly
 from matcalc.budget import Undecided
 from matcalc.calculus.derive import gradient
@@ -40,17 +41,14 @@ class Objective:
     ) -> None:
         self.formula, self.variables, self.conditions = formula, list(variables), list(conditions)
         self._whole, self._as_written = whole, as_written or formula
+        count = len(self.variables)
+        self._pairs = [(i, j) for i in range(count) for j in range(i + 1)]
         self.ratio: Ratio | None = None  # if f is a rational function of a reasonable size
         with contextlib.suppress(Undecided), budget(_EXPANSION_BUDGET):
             if (ratio := rational_function(formula, variables)) is not None:
-                count = len(self.variables)
                 self.slopes = [ratio.derivative(v) for v in range(count)]
                 self._bends = [self.slopes[i].derivative(j) for i, j in self._pairs]
                 self.ratio = ratio
-
-    @cached_property
-    def _pairs(self) -> list[tuple[int, int]]:
-        return [(i, j) for i in range(len(self.variables)) for j in range(i + 1)]
 
     @property
     def whole(self) -> Objective:
@@ -77,20 +75,23 @@ class Objective:
         )
 
     def _symmetric(self, entries: Sequence[Real]) -> Matrix:
-        lower, size = dict(zip(self._pairs, entries, strict=True)), len(self.variables)
-        return [[lower[max(i, j), min(i, j)] for j in range(size)] for i in range(size)]
+        rows: Matrix = [[] for _ in self.variables]
+        for (i, j), entry in zip(self._pairs, entries, strict=True):
+            rows[i].append(entry)
+            if i != j:
+                rows[j].append(entry)
+        return rows
 
     def point(self, place: Place) -> dict[int, Real]:
-        return {at: place[v] for at, v in enumerate(self.variables)}
+        return dict(enumerate(map(place.__getitem__, self.variables)))
 
     def _values(self, ratios: Sequence[Ratio], place: Place) -> list[Real]:
         point = self.point(place)
-        return [
-            poly.value_at(top, point)
-            if bottom.is_one()
-            else poly.value_at(top, point) / poly.value_at(bottom, point)
-            for top, bottom in ratios
-        ]
+        values = poly.values_at([ratio.numerator for ratio in ratios], point)
+        for at, (_, bottom) in enumerate(ratios):
+            if not bottom.is_one():
+                values[at] /= poly.value_at(bottom, point)
+        return values
 
     def value_at(self, place: Place) -> Real:
         if self.ratio:
@@ -107,6 +108,14 @@ class Objective:
             return self._symmetric(self._values(self._bends, place))
         return self._symmetric(evaluate_all([self.hessian[i][j] for i, j in self._pairs], place))
 
+    def series_at(self, arguments: Mapping[Expr, Series], by: int | None = None) -> Series:
+        """f, or its derivative by one variable, where the variables are these series."""
+        if self.polynomial is not None:
+            p = self.polynomial if by is None else self.slopes[by].numerator
+            if found := composed(p, [arguments[v] for v in self.variables]):
+                return found
+        return expand([self.formula if by is None else self.gradient[by]], arguments)[0]
+
     def best_value_at(self, place: Place) -> Real:
         """Exact, where that is cheap."""
         if degree_of(place) <= 32:
@@ -122,6 +131,8 @@ class Objective:
 
 def degree_of(place: Place) -> int:
     """A measure of how costly exact arithmetic is here; joining fields counts heavily."""
+    if Algebraic not in map(type, place.values()):
+        return 1
     fields = {x.field for x in place.values() if isinstance(x, Algebraic)}
     degree = math.prod(field.degree for field in fields)
     return degree if len(fields) < 2 or degree <= 8 else 4 * degree

@@ -8,11 +8,11 @@ from typing import Any
 
 from matcalc import limits
 from matcalc.algebra.budget import budget
-from matcalc.algebra.numbers.reals import Undefined
+from matcalc.algebra.numbers.reals import BITS, Undefined
 from matcalc.budget import Undecided
 from matcalc.critical.point_and_box import box_sides, with_point
 from matcalc.critical.problem import Constraint, Problem
-from matcalc.critical.scalar_form import SCALAR_NODES, in_scalars, is_composite_kink
+from matcalc.critical.scalar_form import in_scalars, is_composite_kink, is_plain
 from matcalc.errors import LimitError, MatcalcError
 from matcalc.expr import build, nodes
 from matcalc.expr.conditions import Condition, Relation, Requirement, needed_by
@@ -23,6 +23,7 @@ from matcalc.expr.traverse import rewrite, symbols_in, walk
 from matcalc.notation.formula import Formula
 from matcalc.notation.printing import show, show_relation
 from matcalc.notation.statements import MIRRORED
+from matcalc.numeric.precision import working_precision
 
 _DECLARED: dict[Property, tuple[int, Requirement]] = {
     Property.POSITIVE: (1, "positive"),
@@ -36,6 +37,7 @@ _STATED: dict[str, tuple[int, Requirement]] = {
     "≤": (-1, "nonnegative"),
     "≠": (1, "nonzero"),
 }
+_TOTAL = (nodes.Number, Symbol, nodes.Add, nodes.Mul)  # these always have a value
 _CONSTANT_BUDGET = 100_000
 
 
@@ -48,62 +50,26 @@ def pose(formula: Formula, at: Any = None, box: Any = None) -> Problem:
         )
     if not all(isinstance(v, Symbol) and v.is_scalar for v in variables):
         raise MatcalcError("the variables must be scalars", hint="name them, as in --wrt x,y")
-    nodes_in_order = walk(formula.expr)
-    needed = [condition for node in nodes_in_order for condition in needed_by(node)]
-    scalar = formula.expr
-    if not all(
-        isinstance(n, SCALAR_NODES) and n.is_scalar and not is_composite_kink(n)
-        for n in nodes_in_order
-    ):
-        scalar = in_scalars(formula.expr)
-        needed = [c for c in needed if all(n.is_scalar for n in walk(c.subject))]
-        needed = [Condition(in_scalars(subject), requirement) for subject, requirement in needed]
-        needed += [condition for node in walk(scalar) for condition in needed_by(node)]
-    smooth = (
-        rewrite(scalar, _without_needless_kink)
-        if needed or any(n.data == "abs" for n in walk(scalar))
-        else scalar
-    )
-    if smooth is not scalar:
-        still = {c for node in walk(smooth) for c in needed_by(node)}
-        scalar, needed = smooth, [c for c in needed if c in still or not c.is_known]
-        needed += [c for node in walk(smooth) for c in needed_by(node)]
-    constraints, hypotheses = _constraints(formula)
-    limiting = [c.slack for c in constraints] + [c.subject for c in hypotheses]
-    sides = [side for c in constraints for side in (c.left, c.right)]
-    needed += [c for node in walk(*limiting, *filter(_is_plain, sides)) for c in needed_by(node)]
-    has_jumps = any(node.data == "sign" for node in walk(scalar, *limiting))
-    if constraints and has_jumps:
-        raise MatcalcError("under constraints the functions must be continuous, and sign is not")
-    needed = [c for c in dict.fromkeys(needed) if not c.is_known or _can_be_zero(c)]
-    symbols = [*variables, *(n for n in nodes_in_order if isinstance(n, Symbol))]
-    symbols += symbols_in(*(f for f in limiting if set(symbols_in(f)) & set(variables)))
-    symbols = list(dict.fromkeys(symbols))
-    stated = [c for symbol in symbols for c in _declared(symbol)]
-    stated = [c for c in stated if c.requirement != "nonnegative" or c.subject not in variables]
-    stated += [c for c in hypotheses if set(symbols_in(c.subject)) <= set(symbols)]
+    scalar, needed = _smoothed(formula.expr)
+    symbols = list(dict.fromkeys([*variables, *symbols_in(formula.expr)]))
+    domain: dict[str, Any] = {}
+    warnings = formula.warnings
+    if needed or formula.hypotheses or any(symbol.data.properties for symbol in symbols):
+        domain, symbols, warnings = _domain(formula, scalar, needed, symbols)
     names = {v: formula.keywords.get(v, v.data.name).removesuffix("_") for v in symbols}  # type: ignore[call-overload]
-    positive = [c.subject for c in needed + stated if c.requirement == "positive"]
-    needed = [c for c in needed if c.requirement == "positive" or c.subject not in positive]
     problem = Problem(
         written=formula.expr,
         formula=scalar,
         variables=variables,
-        names=tuple(names[v] for v in variables),
-        conditions=tuple(c for c in needed + stated if c.requirement != "nonnegative"),
-        edges=tuple(c.subject for c in needed if c.requirement == "nonnegative"),
-        parameter_bounds=tuple(c.subject for c in stated if c.requirement == "nonnegative"),
-        constraints=tuple(constraints),
-        is_narrowed=not has_jumps
-        and any(
-            c.requirement == "positive" and set(symbols_in(c.subject)) & set(variables)
-            for c in stated
-        ),
+        names=tuple(map(names.__getitem__, variables)),
         parameters=tuple(symbol for symbol in symbols if symbol not in variables),
-        warnings=(*formula.warnings, *_odd_root_warnings(nodes_in_order, [*positive, *limiting])),
+        warnings=tuple(warnings),
+        **domain,
     )
+    if not domain and at is None and box is None:
+        return problem
     try:
-        with budget(_CONSTANT_BUDGET):
+        with working_precision(BITS), budget(_CONSTANT_BUDGET):
             problem = with_point(problem.without_constant_conditions(), names, at)
             return (
                 problem if box is None else replace(problem, box=box_sides(box, names, variables))
@@ -114,12 +80,66 @@ def pose(formula: Formula, at: Any = None, box: Any = None) -> Problem:
         raise LimitError(f"a constant here is out of reach: {reason}") from None
 
 
+def _smoothed(written: Expr) -> tuple[Expr, list[Condition]]:
+    """The formula in scalars and without needless kinks, and what it needs to have a value."""
+    scalar, needed = written, _needs(written)
+    has_composite = written.has(nodes.Apply) and any(map(is_composite_kink, walk(written)))
+    if has_composite or not is_plain(written):
+        scalar = in_scalars(written)
+        needed = [c for c in needed if all(n.is_scalar for n in walk(c.subject))]
+        needed = [Condition(in_scalars(subject), requirement) for subject, requirement in needed]
+        needed += _needs(scalar)
+    has_abs = scalar.has(nodes.Apply) and any(n.data == "abs" for n in walk(scalar))
+    smooth = rewrite(scalar, _without_needless_kink) if needed or has_abs else scalar
+    if smooth is not scalar:
+        still = dict.fromkeys(_needs(smooth))
+        needed = [*(c for c in needed if c in still or not c.is_known), *still]
+    return smooth, needed
+
+
+def _domain(
+    formula: Formula, scalar: Expr, needed: list[Condition], symbols: list[Expr]
+) -> tuple[dict[str, Any], list[Expr], list[str]]:
+    """The fields of a problem that limit its variables, with all their symbols and warnings."""
+    variables = formula.variables
+    constraints, hypotheses = _constraints(formula)
+    limiting = [c.slack for c in constraints] + [c.subject for c in hypotheses]
+    sides = [side for c in constraints for side in (c.left, c.right)]
+    needed = needed + _needs(*limiting, *filter(is_plain, sides))
+    has_jumps = any(node.data == "sign" for node in walk(scalar, *limiting))
+    if constraints and has_jumps:
+        raise MatcalcError("under constraints the functions must be continuous, and sign is not")
+    needed = [c for c in dict.fromkeys(needed) if not c.is_known or _can_be_zero(c)]
+    others = symbols_in(*(f for f in limiting if set(symbols_in(f)) & set(variables)))
+    symbols = list(dict.fromkeys([*symbols, *others]))
+    stated = [c for symbol in symbols for c in _declared(symbol)]
+    stated = [c for c in stated if c.requirement != "nonnegative" or c.subject not in variables]
+    stated += [c for c in hypotheses if set(symbols_in(c.subject)) <= set(symbols)]
+    positive = [c.subject for c in needed + stated if c.requirement == "positive"]
+    needed = [c for c in needed if c.requirement == "positive" or c.subject not in positive]
+    strict = (c.subject for c in stated if c.requirement == "positive")
+    fields = {
+        "conditions": tuple(c for c in needed + stated if c.requirement != "nonnegative"),
+        "edges": tuple(c.subject for c in needed if c.requirement == "nonnegative"),
+        "parameter_bounds": tuple(c.subject for c in stated if c.requirement == "nonnegative"),
+        "constraints": tuple(constraints),
+        "is_narrowed": not has_jumps and not set(variables).isdisjoint(symbols_in(*strict)),
+    }
+    odd_roots = _odd_root_warnings(walk(formula.expr), [*positive, *limiting])
+    return fields, symbols, formula.warnings + odd_roots
+
+
+def _needs(*formulas: Expr) -> list[Condition]:
+    return [c for node in walk(*formulas) if type(node) not in _TOTAL for c in needed_by(node)]
+
+
 def _odd_root_warnings(parts: Sequence[Expr], positive: Sequence[Expr]) -> list[str]:
     for node in parts:
         if isinstance(node, nodes.Power) and isinstance(node.exponent, nodes.Number):
             exponent = node.exponent.value
-            is_open = node.base not in positive and not Condition(node.base, "nonnegative").is_known
-            if exponent.denominator in (3, 7, 9) and is_open and symbols_in(node.base):
+            if exponent.denominator not in (3, 7, 9) or node.base in positive:
+                continue
+            if not Condition(node.base, "nonnegative").is_known and symbols_in(node.base):
                 real = build.power(build.apply("abs", node.base), node.exponent)
                 if exponent.numerator % 2:
                     real = build.mul(build.apply("sign", node.base), real)
@@ -158,10 +178,6 @@ def _declared(symbol: Expr) -> list[Condition]:
         )
     found = [(side, need) for one, (side, need) in _DECLARED.items() if one in properties][:1]
     return [Condition(build.mul(build.number(side), symbol), need) for side, need in found]
-
-
-def _is_plain(formula: Expr) -> bool:
-    return all(isinstance(node, SCALAR_NODES) and node.is_scalar for node in walk(formula))
 
 
 def _constraints(formula: Formula) -> tuple[list[Constraint], list[Condition]]:

@@ -12,12 +12,12 @@ from matcalc.algebra.numbers.evaluation import evaluate
 from matcalc.algebra.numbers.reals import Undefined, known_sign
 from matcalc.calculus.derive import gradient
 from matcalc.critical.objective import Objective
-from matcalc.critical.scalar_form import SCALAR_NODES
+from matcalc.critical.scalar_form import is_plain
 from matcalc.errors import LimitError, MatcalcError
 from matcalc.expr import build
 from matcalc.expr.conditions import Condition
 from matcalc.expr.nodes import Expr, Symbol
-from matcalc.expr.traverse import substitute, symbols_in, walk
+from matcalc.expr.traverse import substitute, symbols_in
 from matcalc.notation.sentences import Text, say
 
 Sides = dict[Expr, tuple[Expr | None, Expr | None]]
@@ -117,7 +117,7 @@ class Problem:
         return [Condition(side, "nonnegative") for side in sides]
 
     def objective(self) -> Objective:
-        is_scalar = all(isinstance(n, SCALAR_NODES) and n.is_scalar for n in walk(self.written))
+        is_scalar = self.written is self.formula or is_plain(self.written)
         as_written = self.written if is_scalar else None
         return Objective(self.formula, self.variables, self.smooth_conditions, None, as_written)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import operator
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -54,16 +55,17 @@ def point_record(problem: Problem, point: Classified) -> Point:
         name: value_of(point.place[v], True)
         for name, v in zip(problem.names, problem.variables, strict=True)
     }
-    is_short = not any(isinstance(x.exact, nodes.Call) for x in coordinates.values())
+    is_short = nodes.Call not in [type(x.exact) for x in coordinates.values()]
 
     def brief(x: Real) -> Value:
         return value_of(x) if is_short or type(x) is fmpq else Value(as_float(x), None)
 
     hessian = None
     if point.hessian is not None:
-        lower = [list(map(brief, row[: i + 1])) for i, row in enumerate(point.hessian)]
-        sizes = range(len(lower))
-        hessian = tuple(tuple(lower[max(i, j)][min(i, j)] for j in sizes) for i in sizes)
+        rows: list[tuple[Value, ...]] = []
+        for i, row in enumerate(point.hessian):  # it is symmetric
+            rows.append((*map(operator.itemgetter(i), rows), *map(brief, row[i:])))
+        hessian = tuple(rows)
     signs, verdict = point.signs, point.verdict
     is_extremum = verdict.kind in ("minimum", "maximum")
     return Point(

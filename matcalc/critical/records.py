@@ -78,7 +78,8 @@ class Point:
     @property
     def numbers(self) -> dict[str, float | None] | None:
         """`at`, for JSON."""
-        return None if self.at is None else {name: x.number for name, x in self.coordinates.items()}
+        numbers = {name: x.number for name, x in self.coordinates.items()}
+        return None if None in numbers.values() and self.at is None else numbers
 
     @property
     def exact(self) -> dict[str, str]:

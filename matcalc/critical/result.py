@@ -142,11 +142,11 @@ class CriticalPoints(Printable):
 
 def _listed(findings: Findings) -> dict[str, Any]:
     return {
-        "points": [point.to_dict() for point in findings.points],
-        "families": [family.to_dict() for family in findings.families],
+        "points": list(map(Point.to_dict, findings.points)),
+        "families": list(map(Family.to_dict, findings.families)),
         "nondifferentiable": {
-            "points": [point.to_dict() for point in findings.rough_points],
-            "sets": [family.to_dict() for family in findings.rough_sets],
+            "points": list(map(Point.to_dict, findings.rough_points)),
+            "sets": list(map(Family.to_dict, findings.rough_sets)),
         },
         "complete": findings.complete,
         **{kind: extreme.to_dict() for kind, extreme in findings.extremes.items()},

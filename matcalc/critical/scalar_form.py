@@ -13,6 +13,11 @@ from matcalc.notation.printing import show
 SCALAR_NODES = (nodes.Number, Symbol, nodes.Pi, nodes.Add, nodes.Mul, nodes.Power, nodes.Apply)
 
 
+def is_plain(formula: Expr) -> bool:
+    """Whether it is made of scalars alone, by operations on scalars."""
+    return all(node.is_scalar and isinstance(node, SCALAR_NODES) for node in walk(formula))
+
+
 def is_composite_kink(node: Expr) -> bool:
     return isinstance(node, nodes.Apply) and FUNCTIONS[node.name].kink and node.name in DEFINITIONS
 

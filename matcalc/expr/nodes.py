@@ -93,11 +93,9 @@ def intern(kind: type[Node], args: tuple[Expr, ...], data: Any, shape: Shape) ->
     node._kinds = kinds
     entry = _Entry(node, _forget)
     entry.key = key
-    with _interning:
-        first: Node | None = _interned.setdefault(key, entry)()  # another thread's, perhaps
-        if first is None:  # it has died, and is about to be forgotten
-            _interned[key] = entry
-    return first or node
+    while (first := (known := _interned.setdefault(key, entry))()) is None:
+        _forget(known)  # its node has died, and it has not been told yet
+    return first  # type: ignore[no-any-return]  # which another thread may have made
 
 
 class Unary(Expr):

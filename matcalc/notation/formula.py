@@ -61,9 +61,8 @@ class Formula:
         """A family xᵢ that shares its letter with a plain x is `x_all`."""
         keywords: dict[Symbol, str] = {}
         for symbol in sorted(self.symbols, key=lambda one: (bool(one.over), not one.is_scalar)):
-            word = as_keyword(
-                re.sub(r"\W", "_", (self.spellings or {}).get(symbol.name, symbol.name))
-            )
+            spelled = (self.spellings or {}).get(symbol.name, symbol.name)
+            word = as_keyword(spelled if spelled.isalnum() else re.sub(r"\W", "_", spelled))
             keywords[symbol] = f"{word}_all" if word in keywords.values() else word
         return {symbol: keywords[symbol] for symbol in self.symbols}
 
@@ -287,7 +286,7 @@ def _read_in(
         if expect == "scalar" and not value.is_scalar:
             attempt.penalize(_NOT_SCALAR)
         by = [attempt.read(Syntax("name", written, (), 0, 0)) for written in names]
-        return [value, *by, *statements.read_all(attempt, scope.hypotheses)]
+        return [value, *by, *(statements.read_all(attempt, scope.hypotheses) if sides else ())]
 
     return infer(scope, survey, plan, variables=plain_names, ceiling=ceiling)
 

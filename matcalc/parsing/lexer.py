@@ -286,8 +286,10 @@ class _Lexer:
 
     def letter(self, stem: str, start: int) -> None:
         """A name, with the digits that follow it at once as its subscript: W1 is W₁."""
-        after_script = bool(self.tokens) and self.tokens[-1].kind in ("^", "_", "frac")
         self.emit("name", stem, start)
+        if not self.text[self.at : self.at + 1].isdigit():
+            return
+        after_script = len(self.tokens) > 1 and self.tokens[-2].kind in ("^", "_", "frac")
         if not after_script and (digits := _DIGITS.match(self.text, self.at)):
             self.at = digits.end()
             self.emit("_", "joined", digits.start())

@@ -77,7 +77,7 @@ def written_name(parser: Parser) -> Written:
     if parser.bound:
         _part_from_sequence(parser)
     written = accented(parser)
-    while parser.token.kind in _ATTACHED:
+    while parser.token.kind in _ATTACHED and not _is_plain_operation(parser):
         token = parser.token
         if token.kind == "mark":
             written = _marked(written, parser.take().value)
@@ -112,6 +112,15 @@ def written_name(parser: Parser) -> Written:
     if written.scripts:
         parser.survey.loose.update(set(written.scripts) - set(parser.bound))
     return written
+
+
+def _is_plain_operation(parser: Parser) -> bool:
+    """Whether a ^2 or ^T comes next, which is no part of the name unless a subscript follows."""
+    if parser.token.kind != "^" or parser.scope.iterates or "T" in parser.bound:
+        return False
+    script = parser.peek()
+    is_operation = script.kind in ("number", "⊤") or (script.kind, script.value) == ("name", "T")
+    return is_operation and parser.peek(2).kind != "_"
 
 
 def _part_from_sequence(parser: Parser) -> None:
@@ -275,11 +284,6 @@ def _superscript_label(parser: Parser, written: Written) -> Written | None:
     """x⁽ⁱ⁾, W^{[2]}, w* and xⁱ under Σᵢ name something; other superscripts are operations."""
     tokens, end = _script_tokens(parser)
     if end >= len(parser.tokens) or not tokens:
-        return None
-    is_operation = len(tokens) == 1 and (
-        tokens[0].kind in ("number", "⊤") or tokens[0].value == "T"
-    )
-    if is_operation and not (parser.scope.iterates or "T" in parser.bound):
         return None
     kinds = [token.kind for token in tokens]
     if kinds == ["*"]:
@@ -489,7 +493,7 @@ def _superscript(parser: Parser, base: Syntax) -> Syntax:
         sign = ".^"
     is_bare = parser.token.kind not in ("{", "(")
     exponent = exponent_of(parser)
-    if not base.parts and repr(base) == "e":
+    if base.kind == "name" and base.value.name == "e":
         _note_times(parser, exponent)
     if is_bare:
         _question_reach(parser, base, exponent)

@@ -8,7 +8,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from matcalc.algebra.budget import budget
-from matcalc.algebra.numbers.reals import BITS
 from matcalc.budget import Undecided
 from matcalc.calculus.derive import rate
 from matcalc.critical.finding import find
@@ -25,7 +24,6 @@ from matcalc.guard import guarded
 from matcalc.notation.formula import Formula
 from matcalc.notation.printing import show
 from matcalc.notation.sentences import say
-from matcalc.numeric.precision import working_precision
 from matcalc.stationary.constraints import read_question
 
 if TYPE_CHECKING:
@@ -91,8 +89,7 @@ def of_scalars(
     formula: Formula, at: Any = None, box: Any = None, is_patient: bool = True
 ) -> CriticalPoints:
     """For a formula whose variables are all scalar symbols."""
-    with working_precision(BITS):
-        problem = pose(formula, at, box)
+    problem = pose(formula, at, box)
     findings = find(problem, is_patient)
     if set(formula.symbols) <= set(problem.variables):
         if not problem.constraints:

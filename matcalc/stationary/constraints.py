@@ -21,6 +21,7 @@ _SUBJECT_TO = re.compile(
     r"(?:\s*\})?(?:[:\s]|\\q?quad)*",
     re.IGNORECASE,
 )
+_MAY_CONSTRAIN = re.compile("su|s\\.|on", re.IGNORECASE)  # far quicker to look for
 _WHERE = re.compile(r",?\s+where\s+")
 _GOAL = re.compile(
     r"^\s*(?:(?:m(?:in|ax)|opt)imi[sz]e\b|\\?m(?:in|ax)(?=\s+[^\s(])):?", re.IGNORECASE
@@ -63,7 +64,7 @@ def read_question(expr: Any, wrt: Any, let: str) -> Formula:
 def _parts(text: str) -> tuple[str, list[str], list[str]]:
     """The function, the constraints, and what follows `where`."""
     text, *clauses = _WHERE.split(text, maxsplit=1)
-    function, *stated = _SUBJECT_TO.split(text)
+    function, *stated = _SUBJECT_TO.split(text) if _MAY_CONSTRAIN.search(text) else [text]
     constraints = [one for piece in stated for one in _relations_in(piece)]
     return _GOAL.sub("", function) if stated else function, constraints, clauses
 
@@ -79,7 +80,7 @@ def _is_ordinary(expr: Any, formula: Formula) -> bool:
 
 
 def _with_constraints(let: str, variables: Collection[str], constraints: list[str]) -> str:
-    if not re.search("[=,]", let) and not constraints:
+    if "=" not in let and "," not in let and not constraints:
         return let
     items = [let[start:end] for start, end in statements.items(let)]
     whole, items = items, [one for item in items for one in _one_by_one(item)]

@@ -24,9 +24,14 @@ FUNCTIONS = {
 }
 
 
+@pytest.fixture
+def allowance():
+    with budget(400_000):
+        yield
+
+
 @pytest.mark.parametrize("text", FUNCTIONS)
-@budget(400_000)
-def test_values_bounds_series_and_intervals_agree_with_floats(text):
+def test_values_bounds_series_and_intervals_agree_with_floats(text, allowance):
     formula, truth, rng = read(text, "x", "x: scalar"), FUNCTIONS[text], random.Random(0)
     expr, (x,) = formula.expr, formula.variables
     for _ in range(4):

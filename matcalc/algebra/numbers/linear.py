@@ -50,8 +50,10 @@ def inertia(matrix: Matrix) -> Inertia:
     spend(len(rows) ** 3 / 10)
     signs, pivots = [], []
     while rows:
-        pivot = next((i for i in rows if known_sign(rows[i][i])), None)
-        if pivot is None:
+        for pivot, row in rows.items():
+            if known_sign(row[pivot]):
+                break
+        else:
             pair = next(((i, j) for i in rows for j in rows if known_sign(rows[i][j])), None)
             if pair is None:
                 if any(sign(rows[i][j]) for i in rows for j in rows):

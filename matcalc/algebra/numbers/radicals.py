@@ -21,8 +21,8 @@ _LONGEST_RADICAL_BITS = 60
 
 
 def rational_formula(value: fmpq | fmpz | int) -> Expr:
-    value = fmpq(value)
-    return build.number(int(value.p) if value.q == 1 else Fraction(int(value.p), int(value.q)))
+    above, below = int(value.numerator), int(value.denominator)
+    return build.number(above if below == 1 else Fraction(above, below))
 
 
 def algebraic_formula(x: Number) -> Expr:
@@ -39,6 +39,8 @@ def algebraic_formula(x: Number) -> Expr:
 
 def _surd(rational: fmpq, multiple: fmpq, radicand: fmpz) -> Expr:
     root = build.sqrt(rational_formula(radicand))
+    if not rational:
+        return build.mul(rational_formula(multiple), root)
     shared = rational.q if rational.q == multiple.q else 1
     inner = build.mul(rational_formula(multiple * shared), root)
     total = build.add(rational_formula(rational * shared), inner)

@@ -80,13 +80,13 @@ class Extremes:
         return [ball(level) for level in self._levels]
 
     def _decide(self, level: Real, side: int) -> bool | None:
-        own = ball(level)
-        if any(other < own if side > 0 else other > own for other in self._balls):
-            return False
         objective = self._objective
         p = None if objective.conditions else objective.polynomial
         if p is not None and (p.total_degree() <= 2 or p.total_degree() % 2):
             return bool(p.total_degree() <= 2)
+        own = ball(level)
+        if any(other < own if side > 0 else other > own for other in self._balls):
+            return False
         bound = objective.bounds[side < 0]
         if bound is not None and known_sign(level - bound) == 0:
             return True

@@ -35,7 +35,7 @@ _ORDERS = (6, 12, 24, 48)
 _BY_TEST = {
     "minimum": Verdict("minimum", say("the Hessian is positive definite"), True, True),
     "maximum": Verdict("maximum", say("the Hessian is negative definite"), True, True),
-    "saddle": Verdict("saddle", say("the Hessian has eigenvalues of both signs")),
+    "saddle": Verdict("saddle", say("the Hessian has eigenvalues of both signs"), None, True),
 }
 
 
@@ -71,7 +71,7 @@ def classify(
     hessian, signs = _hessian(objective, place)
     if (test := outcome(signs)) != "inconclusive":
         assert signs is not None
-        verdict = _BY_TEST[test]._replace(is_isolated=True) if not signs.zero else _BY_TEST[test]
+        verdict = _BY_TEST[test]._replace(is_isolated=False) if signs.zero else _BY_TEST[test]
         return Classified(place, value, hessian, signs, verdict)
     with budget(allowance):
         verdict = first_verdict(
@@ -94,7 +94,8 @@ def first_verdict(methods: Iterable[Callable[[], Verdict | None]]) -> Verdict:
 def _hessian(objective: Objective, place: Place) -> tuple[Matrix | None, Inertia | None]:
     """In balls where exact arithmetic is costly, unless only that can tell the signs."""
     hessian = None
-    for candidate in (place, roughly(place))[:: 1 if degree_of(place) <= 4 else -1]:
+    for is_rough in (False, True) if degree_of(place) <= 4 else (True, False):
+        candidate = roughly(place) if is_rough else place
         with contextlib.suppress(Undecided), budget(_METHOD_BUDGET):
             hessian = objective.hessian_at(candidate)
             return hessian, inertia(hessian)

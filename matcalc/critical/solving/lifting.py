@@ -11,7 +11,7 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from flint import fmpq, fmpq_mat, fmpz_mat
 
@@ -72,7 +72,9 @@ class Ratio(NamedTuple):
 
     def raised(self, exponent: int) -> Ratio:
         top, bottom = self if exponent >= 0 else Ratio.reduced(self.denominator, self.numerator)
-        return Ratio(poly.raised(top, abs(exponent)), poly.raised(bottom, abs(exponent)))
+        count = abs(exponent)
+        bottom = bottom if bottom.is_one() else poly.raised(bottom, count)
+        return Ratio(poly.raised(top, count), bottom)
 
     def derivative(self, variable: int) -> Ratio:
         a, b = self
@@ -121,12 +123,13 @@ def _is_atom(node: Expr) -> bool:
 class _Ratios(Arithmetic[Ratio]):
     """Every part that is not rational has been given its generators beforehand."""
 
-    def __init__(self, known: Mapping[Expr, Ratio], one: Poly) -> None:
-        super().__init__(known)
-        self._one = one
+    def __init__(self, variables: Sequence[Expr], ring: Any) -> None:
+        self._constant, self._one = ring.constant, ring.constant(1)
+        self.known = {v: Ratio(ring.gen(at), self._one) for at, v in enumerate(variables)}
 
     def leaf(self, node: Expr) -> Ratio:
-        return Ratio(self._one * rational(node.data), self._one)
+        value = node.data
+        return Ratio(self._constant(value if type(value) is int else rational(value)), self._one)
 
     def add(self, terms: list[Ratio]) -> Ratio:
         return functools.reduce(Ratio.plus, terms)
@@ -159,8 +162,7 @@ class Lifting:
         spend(len(order) * (1 + len(atoms) / 10))
         self.ring = poly.ring(len(variables) + 3 * len(atoms) + 4 * bool(atoms))
         self._one = self.ring.constant(1)
-        unknowns = {v: self._whole(self.ring.gen(at)) for at, v in enumerate(variables)}
-        arithmetic = _Ratios(unknowns, self._one)
+        arithmetic = _Ratios(variables, self.ring)
         self._known, self._ratio = arithmetic.known, arithmetic.of
         if atoms:
             self._lift_atoms(order, formulas)
@@ -182,7 +184,7 @@ class Lifting:
     def closure(self, *polys: Poly) -> list[int]:
         """The generators in the polynomials, with those to which relations tie them."""
         used = set(poly.variables_in(*polys))
-        for at in reversed(range(len(self.generators))):
+        for at in reversed(range(len(self.variables), len(self.generators))):
             generator = self.generators[at]
             if generator.kind == "sin" and at - 1 in used:
                 used.add(at)
@@ -191,8 +193,7 @@ class Lifting:
         return sorted(used)
 
     def relations(self, used: Sequence[int]) -> list[Poly]:
-        relations = (self.generators[at].relation for at in used)
-        return [relation for relation in relations if relation is not None]
+        return [r for at in used if (r := self.generators[at].relation) is not None]
 
     def is_plainly_positive(self, p: Poly, given: Sequence[Poly] = ()) -> bool:
         """No term is negative and one is positive, wherever the given polynomials are positive."""
@@ -416,6 +417,8 @@ class Lifting:
 
 def rational_function(formula: Expr, variables: Sequence[Expr]) -> Ratio | None:
     """The formula over ℚ, with `variables[i]` as generator i; None if it is not rational."""
-    if any(_is_atom(node) and node not in variables for node in walk(formula)):
+    parts = walk(formula)
+    if not all(map(variables.__contains__, filter(_is_atom, parts))):
         return None
-    return Lifting([formula], variables).ratios[0]
+    spend(len(parts))
+    return _Ratios(variables, poly.ring(len(variables))).of(formula)

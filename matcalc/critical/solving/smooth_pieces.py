@@ -39,7 +39,8 @@ def is_root(node: Expr) -> bool:
 
 def kink_arguments(*formulas: Expr) -> list[Expr]:
     """Inner ones first."""
-    return list(dict.fromkeys(node.args[0] for node in walk(*formulas) if is_kink(node)))
+    applying = [formula for formula in formulas if formula.has(nodes.Apply)]
+    return applying and list(dict.fromkeys(x.args[0] for x in walk(*applying) if is_kink(x)))
 
 
 def on_side(formulas: Sequence[Expr], argument: Expr, side: int) -> list[Expr]:

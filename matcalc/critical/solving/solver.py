@@ -11,7 +11,7 @@ import contextlib
 import functools
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from matcalc.algebra import polynomials as poly
 from matcalc.algebra.budget import budget, spend
@@ -118,7 +118,7 @@ class Solver:
         return functools.reduce(Solutions.product, parts)
 
     def _by_factors(self, system: System, choices: Choices) -> Solutions:
-        polys = [math.prod(factors) for factors in choices]
+        polys = [math.prod(factors[1:], start=factors[0]) for factors in choices]
         try:
             used = system.lifting.closure(*polys)
             if (chart := system.chart(used)) is not None:
@@ -140,10 +140,10 @@ class Solver:
         self, system: System, polys: Sequence[Poly], used: list[int], chart: Chart
     ) -> Solutions:
         found = real_solutions([*polys, *system.lifting.relations(used)], used, system.region(used))
-        solutions = Solutions.none()
+        solutions, has_free = Solutions.none(), bool(chart.free)
         for point in found.points:
             for arguments in self._arguments(system, chart.coordinates, point):
-                if chart.free:
+                if has_free:
                     solutions.loci.append(chart.subspace(arguments))
                 else:
                     solutions.places.append(chart.place(arguments))
@@ -153,8 +153,10 @@ class Solver:
 
     def _arguments(
         self, system: System, coordinates: Sequence[int], point: Values
-    ) -> Iterator[tuple[Real, ...]]:
+    ) -> Iterable[tuple[Real, ...]]:
         """Every choice of the coordinates' arguments that gives the generators these values."""
+        if system.lifting.is_rational:
+            return [tuple(map(point.__getitem__, coordinates))]
         options = []
         for at in coordinates:
             value = system.inverted(at, point)

@@ -45,6 +45,8 @@ class System:
 
     def region(self, used: Sequence[int]) -> Region:
         """The conditions that speak of these generators alone."""
+        if not (self.positive or self.nonzero):
+            return Region()
 
         def speak_of_them(polys: Sequence[Poly]) -> list[Poly]:
             return [p for p in polys if set(poly.variables_in(p)) <= set(used)]
@@ -150,6 +152,8 @@ class System:
         Then lifting has lost no relation between them.
         """
         lifting = self.lifting
+        if lifting.is_rational:
+            return Chart(self, list(used), list(used), None, [], [])
         if not self.is_algebraic(used):
             return None
         coordinates, count = self.coordinates(used), len(self.unknowns)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import Any, cast
+from typing import Any
 
 from matcalc.expr import build
 from matcalc.expr.nodes import Rational
@@ -26,7 +26,8 @@ def constant(node: Syntax) -> Rational | None:
     """The value of a plain number, such as −1 or 3/2."""
     node = node.bare
     if node.kind == "number":
-        return cast("Rational", node.value)
+        value: Rational = node.value
+        return value
     is_quotient = node.kind == "fraction" or (node.kind == "binary" and node.value in ("/", "np/"))
     if not (is_quotient or node.kind == "negative"):
         return None
@@ -67,7 +68,7 @@ def _is_ones(node: Syntax) -> bool:
 
 def _operands(attempt: Attempt, nodes: tuple[Syntax, ...]) -> list[Draft]:
     """Beside a matrix or a row, 𝟏 takes its shape."""
-    drafts = [attempt.read(node) for node in nodes]
+    drafts = list(map(attempt.read, nodes))
     for at, node in enumerate(nodes):
         if _is_ones(node) and any(draft.cols is not ONE for draft in drafts):
             drafts[at] = attempt.scalar(build.number, 1 if node.kind == "ones" else -1)
@@ -237,6 +238,8 @@ def _product(attempt: Attempt, node: Syntax) -> Draft:
 def _require_plausible(
     attempt: Attempt, nodes: tuple[Syntax, Syntax], left: Draft, right: Draft, is_closed: bool
 ) -> None:
+    if left.is_scalar == right.is_scalar and not left.is_column:
+        return
     first, second = nodes
     while first.kind in ("binary", "product"):
         first = first.parts[-1]

@@ -281,18 +281,16 @@ class Attempt:
     def free_sizes(self) -> dict[Dim, None]:
         """Those that nothing has fixed; first the ones of the matrices."""
         owners = self.symbols.values()
-        sides: list[Any] = []
-        for draft in (*[x for x in owners if x.is_matrix], *owners, *self.drafts):
-            sides += draft.rows, draft.cols, *draft.parts
         free: dict[Dim, None] = {}
         seen = {ONE}
-        for side in sides:
-            dim = side.dim if type(side) is Position else side
-            if type(dim) is Dim and dim not in seen:
-                seen.add(dim)
-                for atom in dim.atoms():
-                    if atom.size is None:
-                        free[atom] = None
+        for draft in dict.fromkeys([*[x for x in owners if x.is_matrix], *owners, *self.drafts]):
+            for side in (draft.rows, draft.cols, *draft.parts):
+                dim = side.dim if type(side) is Position else side
+                if type(dim) is Dim and dim not in seen:
+                    seen.add(dim)
+                    for atom in dim.atoms():
+                        if atom.size is None:
+                            free[atom] = None
         return free
 
     def name_sizes(self, free: dict[Dim, None], taken: Collection[str]) -> list[str]:

@@ -261,12 +261,11 @@ class Draft:
     def shape(self) -> Shape:
         return Shape(self.rows.resolved(), self.cols.resolved())
 
-    def resolved(self) -> Any:
-        return self.value
-
     def finish(self) -> None:
-        parts = [part.resolved() if isinstance(part, _PENDING) else part for part in self.parts]
+        parts = []
+        for part in self.parts:
+            if type(part) is Draft:
+                parts.append(part.value)
+            else:
+                parts.append(part.resolved() if isinstance(part, (Dim, Position)) else part)
         self.value = self.make(*parts)
-
-
-_PENDING = (Draft, Dim, Position)

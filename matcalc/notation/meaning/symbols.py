@@ -90,7 +90,10 @@ def symbol(
 ) -> Draft:
     """The symbol filed under `key`, made at its first use."""
     declaration = declaration or attempt.scope.declarations.get(key, UNDECLARED)
-    chosen = declaration.form.kind or kind or attempt.choose(key, priors(attempt, name))
+    chosen: str | None = declaration.form.kind or kind
+    if not chosen:  # the costs count only the first time, but entries bring a choice of their own
+        is_known = key in attempt.chosen and name not in attempt.survey.entries
+        chosen = attempt.choose(key, _SCALAR if is_known else priors(attempt, name))
     if key not in attempt.symbols:
         rows, cols = sides(declaration.form, chosen)
         known = declaration.properties

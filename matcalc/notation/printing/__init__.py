@@ -11,6 +11,7 @@ from typing import Literal
 
 from matcalc.expr.conditions import Condition, Relation
 from matcalc.expr.nodes import Expr
+from matcalc.notation.printing.arithmetic import whole_number
 from matcalc.notation.printing.habits import Habits
 from matcalc.notation.printing.layout import Layout, Printer
 from matcalc.notation.printing.markup import Latex, MathML
@@ -49,6 +50,8 @@ def show(
     and gets Iₙ for I where nothing else gives the size. `habits` follows a user's way with indices.
     """
     spelling = STYLES[style]
+    if type(expr.data) is int and not expr.args:  # results are full of them
+        return spelling.finish(whole_number(spelling, expr.data))
     printer = Printer(expr, spelling, names or {}, layout, declared, sized, habits or _USUAL)
     return spelling.finish(printer.whole())
 

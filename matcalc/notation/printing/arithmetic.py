@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 
 from matcalc.expr import build, nodes
@@ -20,11 +21,16 @@ from matcalc.notation.printing.pieces import (
     Piece,
     Writer,
 )
+from matcalc.notation.printing.style import Style
+
+
+def whole_number(style: Style, value: int) -> str:
+    return style.negative * (value < 0) + style.number(str(abs(value)))
 
 
 def number(out: Writer, node: Number) -> Piece:
     if type(value := node.data) is int:
-        return _with_sign(out, value < 0, (out.style.number(str(abs(value))), ATOM))
+        return whole_number(out.style, value), TERMS if value < 0 else ATOM
     return _with_sign(out, *_term(out, (node,)))
 
 
@@ -224,5 +230,5 @@ def _product(out: Writer, factors: list[Piece], ends_in_array: bool) -> Piece:
     if last[1] == SUMMATION:
         return out.join([*texts, last[0]]), SUMMATION
     # 2xᵀy and (xᵀy)Ax, but (xᵀy)(aᵀb).
-    follows_product = not ends_in_array and any(level == PRODUCT for _, level in leading)
+    follows_product = not ends_in_array and PRODUCT in map(operator.itemgetter(1), leading)
     return out.join([*texts, out.enclosed(last, RAISED if follows_product else PRODUCT)]), PRODUCT

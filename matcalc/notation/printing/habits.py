@@ -18,7 +18,7 @@ class Habits(NamedTuple):
 
 def habits_in(text: str) -> Habits:
     raised = set()
-    for match in _RAISED_INDEX.finditer(text):
+    for match in _RAISED_INDEX.finditer(text) if "^" in text or "⁽" in text else ():
         before = tokenize(text[max(0, match.start() - 30) : match.start()])
         raised.update([token.value for token in before if token.kind == "name"][-1:])
-    return Habits(frozenset(raised), _UPPER_LIMIT.search(text) is not None)
+    return Habits(frozenset(raised), "=" in text and _UPPER_LIMIT.search(text) is not None)
