@@ -129,12 +129,7 @@ def factors_with_powers(p: Poly) -> list[tuple[Poly, int]]:
 
 def factors(*polys: Poly) -> list[Poly]:
     """The distinct irreducible factors of them all."""
-    found = []
-    for p in polys:
-        for factor, _ in () if p.is_constant() else factors_with_powers(p):
-            if factor not in found:
-                found.append(factor)
-    return found
+    return distinct([f for p in polys if not p.is_constant() for f, _ in factors_with_powers(p)])
 
 
 def distinct(polys: Iterable[Poly]) -> list[Poly]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -10,11 +11,12 @@ from matcalc import limits
 from matcalc.calculus.result import Derivative
 from matcalc.errors import LimitError, MatcalcError
 from matcalc.expr import build, nodes
+from matcalc.expr.blocks import Grid, entry_at, mapped, times
 from matcalc.expr.cofactors import adjugate, determinant
 from matcalc.expr.definitions import in_known_operations
 from matcalc.expr.nodes import Expr, Symbol
 from matcalc.expr.properties import Property
-from matcalc.expr.sizes import UNIT, Index, Shape, Size
+from matcalc.expr.sizes import Index, Shape, Size
 from matcalc.expr.traits import traits_of
 from matcalc.expr.traverse import (
     free_indices,
@@ -27,8 +29,6 @@ from matcalc.expr.traverse import (
     with_args,
 )
 from matcalc.simplify import tidy
-
-Grid = list[list[Expr]]
 
 _USUAL_SIZE = 2
 _LARGEST_BY_COFACTORS = 3
@@ -73,7 +73,7 @@ class _Expansion:
             self.spend(node.shape.entries.value(self.sizes) * max(1, len(node.args)))
             self.grids[node] = self.expanded(node)
         meanings = {stand_in: entry for entry, stand_in in self.stand_ins.items()}
-        return build.explicit(_each(lambda x: substitute(tidy(x), meanings), self.grids[expr]))
+        return build.explicit(mapped(lambda x: substitute(tidy(x), meanings), self.grids[expr]))
 
     def spend(self, entries: int) -> None:
         self.work += entries
@@ -149,7 +149,7 @@ class _Expansion:
         args = [
             self.resized(arg)
             if isinstance(arg, (Symbol, nodes.Member))
-            else substitute(build.explicit(_each(tidy, self.grids[arg])), meanings)
+            else substitute(build.explicit(mapped(tidy, self.grids[arg])), meanings)
             for arg in node.args
         ]
         if not isinstance(node, nodes.Call):
@@ -167,12 +167,8 @@ class _Expansion:
                 return entry(j, i)
             if i > j and Property.SKEW in known:
                 return build.neg(entry(j, i))
-            row, col = (
-                None if side == UNIT else Index(str(place + 1), side)
-                for place, side in zip((i, j), array.shape, strict=True)
-            )
             stand_in = build.symbol(f"#{len(self.stand_ins):05}")
-            return self.stand_ins.setdefault(build.entry(array, row, col), stand_in)
+            return self.stand_ins.setdefault(entry_at(array, i, j), stand_in)
 
         return self.table(array.shape, entry)
 
@@ -186,35 +182,23 @@ def _truth(holds: bool) -> Expr:
     return build.ONE if holds else build.ZERO
 
 
-def _each(function: Callable[[Expr], Expr], grid: Grid) -> Grid:
-    return [[function(entry) for entry in row] for row in grid]
-
-
 def _total(grid: Grid) -> Expr:
     return build.add(*itertools.chain(*grid))
 
 
-def _times(left: Grid, right: Grid) -> Grid:
-    columns = list(zip(*right, strict=True))
-    return [[build.add(*map(build.mul, row, column)) for column in columns] for row in left]
-
-
 def _product(*grids: Grid) -> Grid:
-    product = grids[-1]
-    for grid in reversed(grids[:-1]):
-        product = _times(grid, product)
-    return product
+    return functools.reduce(lambda right, left: times(left, right), reversed(grids))
 
 
 def _inverse(grid: Grid) -> Grid:
     det = determinant(grid)
-    return _each(lambda entry: build.div(entry, det), adjugate(grid))
+    return mapped(lambda entry: build.div(entry, det), adjugate(grid))
 
 
 def _norm(grid: Grid, order: Grid) -> Grid:
     p = order[0][0]
     is_even = isinstance(p, nodes.Number) and p.value % 2 == 0
-    powers = _each(lambda x: build.power(x if is_even else build.apply("abs", x), p), grid)
+    powers = mapped(lambda x: build.power(x if is_even else build.apply("abs", x), p), grid)
     return [[build.power(_total(powers), build.div(build.ONE, p))]]
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from matcalc.calculus.conventions import conventions
@@ -10,7 +10,7 @@ from matcalc.errors import LimitError
 from matcalc.expr import nodes
 from matcalc.expr.nodes import Expr
 from matcalc.expr.sizes import UNIT
-from matcalc.expr.traverse import size_names_in, walk
+from matcalc.expr.traverse import size_names_in, walk, written_length
 from matcalc.notation.printing import STYLES, StyleName, show, show_condition, show_name
 from matcalc.notation.printing.habits import habits_in
 
@@ -50,7 +50,7 @@ class Wording:
         taken = {*wording.declared, *sizes, wording.function_name()}
         wording.names = abbreviate(wording.shown, taken)
         wording.shown += map(wording.defined.folded, dict.fromkeys(besides))
-        if sum(_tree_sizes(wording.shown, wording.names)) > _LARGEST_UNNAMED:
+        if written_length(wording.shown, wording.names) > _LARGEST_UNNAMED:
             wording.names = abbreviate(wording.shown, taken)
         return wording
 
@@ -210,11 +210,3 @@ class Wording:
             left = "" if kind == "same" else self._left_side(kind, subject, line)
             lines.append((left, self.show(value), rule))
         return lines
-
-
-def _tree_sizes(roots: Sequence[Expr], names: Mapping[Expr, str]) -> Iterator[int]:
-    """How many symbols and operations each root takes to write, with these parts named."""
-    sizes: dict[Expr, int] = {}
-    for node in walk(*roots):
-        sizes[node] = 1 + sum(1 if arg in names else sizes[arg] for arg in node.args)
-    return (sizes[root] for root in roots)

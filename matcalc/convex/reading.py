@@ -11,9 +11,9 @@ from matcalc.calculus.counts import counts_in
 from matcalc.convex.products import factors_of
 from matcalc.errors import MatcalcError
 from matcalc.expr import build, nodes
-from matcalc.expr.conditions import Relation
 from matcalc.expr.nodes import Expr, Symbol
 from matcalc.expr.properties import Property
+from matcalc.expr.rearranging import substitute_in
 from matcalc.expr.traverse import substitute, symbols_in, walk
 from matcalc.notation.formula import Formula, read
 from matcalc.notation.printing import show
@@ -38,10 +38,7 @@ def with_twins(formula: Formula, twins: Mapping[Symbol, Symbol]) -> Formula:
         formula,
         expr=substitute(formula.expr, twins),
         symbols=tuple(twins.get(x, x) for x in formula.symbols),
-        hypotheses=tuple(
-            Relation(substitute(a, twins), sign, substitute(b, twins))
-            for a, sign, b in formula.hypotheses
-        ),
+        hypotheses=tuple(substitute_in(one, twins) for one in formula.hypotheses),
     )
 
 

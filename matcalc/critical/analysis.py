@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from matcalc import limits
 from matcalc.algebra.budget import budget
 from matcalc.algebra.numbers.bounds import Box
-from matcalc.algebra.numbers.evaluation import Place, integers_in, integers_of
+from matcalc.algebra.numbers.evaluation import Place, integers_in, integers_of, written
 from matcalc.algebra.numbers.reals import Real, Undefined
 from matcalc.budget import OutOfBudget, Undecided
 from matcalc.critical.collected import Collected, Found, named, with_shortest_periods
@@ -17,12 +17,12 @@ from matcalc.critical.kinds.families import Survey
 from matcalc.critical.kinds.periodic import periodic_kind
 from matcalc.critical.kinds.points import Classified, classify, shows_isolation
 from matcalc.critical.kinds.sample_points import usable
-from matcalc.critical.kinds.verdicts import Kind, written
+from matcalc.critical.kinds.verdicts import Kind
 from matcalc.critical.nondifferentiable import add_kinks
 from matcalc.critical.objective import Objective
 from matcalc.critical.problem import Problem
 from matcalc.critical.recording import family_record, point_record
-from matcalc.critical.records import Family, Findings, Point
+from matcalc.critical.records import Family, Findings, Point, point_order
 from matcalc.critical.solving.smooth_pieces import kink_arguments, smooth_pieces
 from matcalc.critical.solving.solutions import (
     Doubts,
@@ -90,7 +90,7 @@ def analyse(problem: Problem, effort: float) -> Findings:
         _mark_global(collected)
 
     def points(found: Sequence[Classified]) -> list[Point]:
-        return sorted([point_record(problem, point) for point in found], key=_point_order)
+        return sorted([point_record(problem, point) for point in found], key=point_order)
 
     def families(found: Sequence[Found]) -> list[Family]:
         records = [family_record(problem, *one) for one in with_shortest_periods(found)]
@@ -223,10 +223,5 @@ def _mark_global(collected: Collected) -> None:
             collected.families[at] = Found(locus, kind._replace(is_global=is_global), within)
 
 
-def _point_order(point: Point) -> list[float | None]:
-    decimals = [x.decimal for x in point.coordinates.values()]
-    return [] if None in decimals else decimals
-
-
 def _family_order(family: Family) -> tuple[int, list[float | None]]:
-    return -family.dimension, _point_order(family.parts[0].example) if family.parts else []
+    return -family.dimension, point_order(family.parts[0].example) if family.parts else []

@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from matcalc.algebra.numbers.evaluation import Place, evaluate, integers_in
+from matcalc.algebra.numbers.evaluation import Place, evaluate, integers_in, written
 from matcalc.algebra.numbers.reals import (
     ONE,
     ZERO,
@@ -20,7 +20,6 @@ from matcalc.algebra.numbers.reals import (
 from matcalc.budget import Undecided
 from matcalc.critical.kinds.families import FamilyKind
 from matcalc.critical.kinds.points import Classified
-from matcalc.critical.kinds.verdicts import written
 from matcalc.critical.problem import Problem
 from matcalc.critical.solving.solutions import Doubts, Locus, satisfies
 from matcalc.expr.conditions import Condition

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -84,9 +84,11 @@ class Problem:
     def has_flat_sides(self) -> bool:
         """Whether all that limits the variables is linear, so that the feasible set is convex."""
         sides = [*(c.slack for c in self.equations), *(c.subject for c in self.feasibility)]
-        slopes = (gradient(side, v) for side in sides for v in self.variables)
-        is_whole = all(c.requirement != "nonzero" for c in self.conditions)
-        return is_whole and not set(symbols_in(*slopes)) & set(self.variables)
+        return all(c.requirement != "nonzero" for c in self.conditions) and self.are_linear(sides)
+
+    def are_linear(self, formulas: Sequence[Expr]) -> bool:
+        slopes = (gradient(formula, v) for formula in formulas for v in self.variables)
+        return set(self.variables).isdisjoint(symbols_in(*slopes))
 
     @cached_property
     def multipliers(self) -> dict[Constraint, Symbol]:

@@ -16,7 +16,6 @@ from matcalc.algebra.numbers.evaluation import integer_symbol, integers_in
 from matcalc.algebra.numbers.radicals import rational_formula
 from matcalc.algebra.numbers.reals import Real, Symbolic, as_float, formula_of, is_exact
 from matcalc.budget import Undecided
-from matcalc.calculus.derive import gradient
 from matcalc.critical.kinds.families import FamilyKind, equations_of
 from matcalc.critical.kinds.points import Classified
 from matcalc.critical.problem import Problem
@@ -27,7 +26,7 @@ from matcalc.errors import LimitError
 from matcalc.expr import build, nodes
 from matcalc.expr.conditions import Condition
 from matcalc.expr.nodes import Expr
-from matcalc.expr.traverse import substitute, symbols_in, walk
+from matcalc.expr.traverse import substitute, walk
 from matcalc.notation.sentences import Text
 
 _LONGEST = 30  # nodes in the formula of a value that is not a coordinate
@@ -83,10 +82,6 @@ def point_record(problem: Problem, point: Classified) -> Point:
     )
 
 
-def _is_linear(formula: Expr, variables: Sequence[Expr]) -> bool:
-    return not set(symbols_in(*(gradient(formula, v) for v in variables))) & set(variables)
-
-
 def family_record(
     problem: Problem, locus: Locus, kind: FamilyKind | None, within: Sequence[Condition] = ()
 ) -> Family:
@@ -111,7 +106,7 @@ def family_record(
             *locus.equations,
         ),
         positive=tuple(c.subject for c in within if c.requirement == "positive"),
-        is_linear=all(_is_linear(residual, problem.variables) for residual in locus.residuals),
+        is_linear=problem.are_linear(locus.residuals),
         is_explicit=not locus.equations,
     )
     if kind is None:

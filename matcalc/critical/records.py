@@ -113,6 +113,11 @@ class Point:
         return record
 
 
+def point_order(point: Point) -> list[float | None]:
+    decimals = [x.decimal for x in point.coordinates.values()]
+    return [] if None in decimals else decimals
+
+
 class Part(NamedTuple):
     """The points of a family that have one kind. An empty `where` means all of them."""
 

@@ -73,7 +73,7 @@ def cut(x: Expr, heights: Partition, widths: Partition) -> Grid | None:
         down, across, rows = _ranges(heights), _ranges(widths), x.rows
         return table(lambda i, j, _: build.explicit([row[across[j]] for row in rows[down[i]]]))
     if set(heights + widths) == {UNIT}:
-        return table(lambda i, j, _: _entry(x, i, j))
+        return table(lambda i, j, _: entry_at(x, i, j))
     if isinstance(x, nodes.Transpose):
         turned = cut(x.arg, widths, heights)
         return turned and _transposed(turned)
@@ -81,12 +81,12 @@ def cut(x: Expr, heights: Partition, widths: Partition) -> Grid | None:
         left, right = x.args
         counts = Shape(Size(len(heights)), Size(len(widths)))
         if left.shape == counts and ({*heights}, {*widths}) == tuple({s} for s in right.shape):
-            return table(lambda i, j, _: build.mul(_entry(left, i, j), right))
+            return table(lambda i, j, _: build.mul(entry_at(left, i, j), right))
     if isinstance(x, nodes.MatMul):
         inner = x.args[0].shape.cols
         first = cut(x.args[0], heights, (inner,))
         rest = cut(matmul(*x.args[1:]), (inner,), widths)
-        return first and rest and _product(first, rest)
+        return first and rest and times(first, rest)
     if traits_of(x).is_entrywise:
         return _each_entrywise(x, heights, widths)
     return None
@@ -97,7 +97,7 @@ def _ranges(parts: Partition) -> list[slice]:
     return [slice(*pair) for pair in itertools.pairwise(ends)]
 
 
-def _entry(x: Expr, i: int, j: int) -> Expr:
+def entry_at(x: Expr, i: int, j: int) -> Expr:
     row, col = (
         None if side == UNIT else Index(str(place + 1), side)
         for place, side in zip((i, j), x.shape, strict=True)
@@ -105,15 +105,15 @@ def _entry(x: Expr, i: int, j: int) -> Expr:
     return build.entry(x, row, col)
 
 
-def _mapped(function: Callable[[Expr], Expr], grid: Grid) -> Grid:
+def mapped(function: Callable[[Expr], Expr], grid: Grid) -> Grid:
     return [[function(cell) for cell in row] for row in grid]
 
 
 def _transposed(grid: Grid) -> Grid:
-    return _mapped(transpose, list(zip(*grid, strict=True)))
+    return mapped(transpose, list(zip(*grid, strict=True)))
 
 
-def _product(left: Grid, right: Grid) -> Grid:
+def times(left: Grid, right: Grid) -> Grid:
     columns = list(zip(*right, strict=True))
     return [[build.add(*map(matmul, row, column)) for column in columns] for row in left]
 
@@ -227,8 +227,8 @@ class _Opening:
         pivot = build.inverse(rows[at][at])
         left = [[matmul(build.MINUS_ONE, pivot, rows[at][j]) for j in others]]
         right = [[matmul(build.MINUS_ONE, rows[i][at], pivot)] for i in others]
-        across, down = _product(left, inner), _product(inner, right)
-        corner = build.add(pivot, _product(across, right)[0][0])
+        across, down = times(left, inner), times(inner, right)
+        corner = build.add(pivot, times(across, right)[0][0])
         grid = [[*row[:at], edge[0], *row[at:]] for row, edge in zip(inner, down, strict=True)]
         grid.insert(at, [*across[0][:at], corner, *across[0][at:]])
         return block(grid)
@@ -237,7 +237,7 @@ class _Opening:
         """Block by block if they are scattered; else M⁺ = (MᵀM)⁺Mᵀ."""
         if _is_scattered(x):
             turned = list(zip(*x.rows, strict=True))
-            return block(_mapped(_pseudo_inverse, turned))
+            return block(mapped(_pseudo_inverse, turned))
         for gram, is_left in ((matmul(transpose(x), x), True), (matmul(x, transpose(x)), False)):
             gram = self.of(gram)
             if not isinstance(gram, Block):
@@ -272,7 +272,7 @@ def _multiplied(node: Expr, x: Block) -> Expr | None:
         inner = max(inner, joints, key=len)
         grids = cut(left, heights, inner), cut(right, inner, widths)
         if grids[0] and grids[1]:
-            product = block(_product(grids[0], grids[1]))
+            product = block(times(grids[0], grids[1]))
             return matmul(matmul(*factors[:at]), product, matmul(*factors[at + 2 :]))
     return None
 
@@ -337,7 +337,7 @@ def _stacked_columns(node: Expr, x: Block) -> Expr | None:
 
 def _kronecker(node: Expr, x: Block) -> Expr | None:
     is_first = x is node.args[0]
-    return block(_mapped(lambda cell: build.kron(cell, node.args[1]), x.rows)) if is_first else None
+    return block(mapped(lambda cell: build.kron(cell, node.args[1]), x.rows)) if is_first else None
 
 
 _RULES: dict[type[Expr], Callable[[Any, Block], Expr | None]] = {

@@ -43,6 +43,14 @@ def symbols_in(*roots: Expr) -> list[Symbol]:
     return [node for node in walk(*roots) if type(node) is Symbol]
 
 
+def written_length(roots: Sequence[Expr], named: Collection[Expr] = ()) -> int:
+    """How many symbols and operations they take to write, if some parts go by a name."""
+    lengths: dict[Expr, int] = {}
+    for node in walk(*roots):
+        lengths[node] = 1 + sum(1 if arg in named else lengths[arg] for arg in node.args)
+    return sum(lengths[root] for root in roots)
+
+
 def sizes_of(node: Expr) -> tuple[Size, ...]:
     """Its sides, and the ranges of the indices that it brings in."""
     if isinstance(node, Symbol):

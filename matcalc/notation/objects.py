@@ -15,7 +15,7 @@ from matcalc.expr import build, nodes
 from matcalc.expr.conditions import Relation
 from matcalc.expr.nodes import Expr, Symbol
 from matcalc.expr.sizes import Index
-from matcalc.expr.traverse import free_indices, substitute, symbols_in, walk
+from matcalc.expr.traverse import free_indices, substitute, symbols_in, walk, written_length
 from matcalc.notation import forms
 from matcalc.notation.formula import Formula, choose_variables, read
 from matcalc.notation.printing import show, show_name, show_relation
@@ -149,10 +149,7 @@ def read_object(
 
 def is_long(expr: Expr, longest: int = 500) -> bool:
     """Python code can use a part twice for free, so that written out it may never end."""
-    lengths: dict[Expr, int] = {}
-    for node in walk(expr):
-        lengths[node] = 1 + sum(lengths[arg] for arg in node.args)
-    return lengths[expr] > longest
+    return written_length([expr]) > longest
 
 
 def _mentioning_all(formula: Formula) -> str:

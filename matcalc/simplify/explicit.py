@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from matcalc.errors import MatcalcError
-from matcalc.expr import build, cofactors, nodes
+from matcalc.expr import blocks, build, cofactors, nodes
 from matcalc.expr.nodes import Expr
-from matcalc.expr.sizes import SCALAR, Index, Shape, Size
+from matcalc.expr.sizes import SCALAR, Shape
 from matcalc.expr.traverse import with_args
 from matcalc.simplify import writing
 from matcalc.simplify.atoms import unit_index
@@ -67,9 +67,7 @@ def _multiply(ws: Workspace, word: Word, at: int) -> tuple[int, int, Term] | Non
         return None
     if left.shape.rows.factor * right.shape.cols.factor > _MOST_ENTRIES:
         return None
-    columns = list(zip(*right.rows, strict=True))
-    rows = [[build.add(*map(build.mul, row, column)) for column in columns] for row in left.rows]
-    return at, at + 2, ws.term_of(build.explicit(rows))
+    return at, at + 2, ws.term_of(build.explicit(blocks.times(left.rows, right.rows)))
 
 
 def determinant(ws: Workspace, matrix: nodes.Explicit) -> Term | None:
@@ -101,18 +99,9 @@ def written_out(ws: Workspace, terms: Sum, shape: Shape) -> Sum | None:
             return None
     array = writing.of_sum(ws, terms, shape)
     parts = array.args if type(array) is nodes.Add else (array,)
-    rows = [
-        [
-            build.add(*[build.entry(part, row, col) for part in parts])
-            for col in _positions(shape.cols)
-        ]
-        for row in _positions(shape.rows)
-    ]
+    height, width = (range(side.factor) for side in shape)
+    rows = [[build.add(*[blocks.entry_at(x, i, j) for x in parts]) for j in width] for i in height]
     return ws.collect([ws.term_of(build.explicit(rows))], shape)
-
-
-def _positions(size: Size) -> list[Index]:
-    return [Index(str(at + 1), size) for at in range(size.factor)]
 
 
 def _is_fixed(atom: Expr) -> bool:

@@ -9,6 +9,7 @@ from matcalc.expr import build, facts, nodes
 from matcalc.expr.conditions import Condition, Relation, Requirement
 from matcalc.expr.nodes import Expr, Symbol
 from matcalc.expr.properties import Property, essential
+from matcalc.expr.rearranging import substitute_in
 from matcalc.expr.traverse import substitute
 
 Demand = Condition | Relation
@@ -27,12 +28,7 @@ _REQUIRED: dict[Property, tuple[int, Requirement]] = {
 def with_values(demand: Demand, values: Mapping[Symbol, Expr]) -> Demand:
     if isinstance(demand, Condition):
         return demand._replace(subject=substitute(demand.subject, values))
-    return sides_with(demand, values)
-
-
-def sides_with(relation: Relation, values: Mapping[Symbol, Expr]) -> Relation:
-    left, sign, right = relation
-    return Relation(substitute(left, values), sign, substitute(right, values))
+    return substitute_in(demand, values)
 
 
 def declared_demands(variable: Symbol) -> Iterator[Demand]:

@@ -15,6 +15,7 @@ from matcalc.errors import MatcalcError
 from matcalc.expr import build, facts, ranges
 from matcalc.expr.conditions import Condition, Relation, Sign
 from matcalc.expr.nodes import Expr, Symbol, Total
+from matcalc.expr.rearranging import substitute_in
 from matcalc.expr.traverse import rewrite, substitute, symbols_in, walk
 from matcalc.numeric.refute import Agreed, Witness, refute, witness
 from matcalc.prover.consequences import Proved, follows
@@ -24,7 +25,6 @@ from matcalc.stationary.demands import (
     declared_demands,
     gram_factor,
     plainer,
-    sides_with,
     structure_claims,
     with_values,
     without_implied,
@@ -268,7 +268,7 @@ class Solver:
         found = self._confirmed(stages, steps, needs, given=[solvable], slack=slack)
         if found is None:
             return None
-        at_values = sides_with(solvable, found.values)
+        at_values = substitute_in(solvable, found.values)
         if not (self.has_a_solution or prove(at_values, self.region.hypotheses)):
             found = found._replace(needs=(*found.needs, solvable))
         return found

@@ -17,7 +17,9 @@ from matcalc.algebra.numbers.reals import (
     Undefined,
     atoms_in,
     ball,
+    formula_of,
     integer_atom,
+    is_exact,
     is_plain_zero,
     known_sign,
     product,
@@ -62,6 +64,10 @@ def decimal_formula(x: arb) -> Expr:
     """A number that is only enclosed, as a formula that evaluates to an enclosure again."""
     parts = [rational_formula(part.fmpq()) for part in (x.mid(), x.rad())]
     return build.call(ENCLOSED, parts)
+
+
+def written(x: Real) -> Expr:
+    return formula_of(x) if is_exact(x) else decimal_formula(x)
 
 
 def is_numbered_root(node: Expr) -> bool:

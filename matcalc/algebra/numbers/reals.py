@@ -242,9 +242,7 @@ def as_float(x: Real) -> float:
 
 
 def sign(x: Real) -> int:
-    if type(x) is fmpq:
-        return (1 if x.p > 0 else -1) if x else 0
-    if not isinstance(x, (Symbolic, arb)):
+    if type(x) is fmpq or not isinstance(x, (Symbolic, arb)):
         return algebraic.sign(x)
     for bits in (BITS, 8 * BITS):
         with working_precision(bits):

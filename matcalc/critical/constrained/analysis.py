@@ -28,7 +28,7 @@ from matcalc.critical.kinds.verdicts import Verdict, extremum
 from matcalc.critical.objective import Objective
 from matcalc.critical.problem import Problem
 from matcalc.critical.recording import family_record, point_record, value_of
-from matcalc.critical.records import Extreme, Family, Findings, Point, Value
+from matcalc.critical.records import Extreme, Family, Findings, Point, Value, point_order
 from matcalc.critical.relations import inequality
 from matcalc.critical.solving.lifting import rational_function
 from matcalc.critical.solving.solutions import satisfies
@@ -150,13 +150,13 @@ class _Analysis:
                 attainment.is_attained,
                 attainment.reason,
                 value_of(attainment.value) if best else None,
-                _in_order([point for key, point in points.items() if key in best]),
+                sorted((x for key, x in points.items() if key in best), key=point_order),
                 [family for plateau, family in families if best & set(map(id, plateau.examples))],
             )
 
         names = dict(zip(problem.variables, problem.names, strict=True))
         return Findings(
-            _in_order(list(points.values())),
+            sorted(points.values(), key=point_order),
             [family for _, family in families],
             doubts=found.doubts.reasons,
             searched={names[v]: ends for v, ends in found.doubts.searched.items()},
@@ -206,10 +206,6 @@ def _holds_all_along(plateau: Plateau, condition: Condition) -> bool:
     with contextlib.suppress(Undecided, Undefined):
         return bool(sign_at(plateau.locus.restrict(condition.subject), {}))
     return False
-
-
-def _in_order(points: list[Point]) -> list[Point]:
-    return sorted(points, key=lambda point: list((point.at or {}).values()))
 
 
 def _point_record(problem: Problem, one: Examined) -> Point:

@@ -15,7 +15,14 @@ from matcalc.algebra.budget import budget
 from matcalc.algebra.cells import simplest_between
 from matcalc.algebra.numbers import linear
 from matcalc.algebra.numbers.bounds import Box, Range, range_of
-from matcalc.algebra.numbers.evaluation import Place, evaluate, integers_in, integers_of, roughly
+from matcalc.algebra.numbers.evaluation import (
+    Place,
+    evaluate,
+    integers_in,
+    integers_of,
+    roughly,
+    written,
+)
 from matcalc.algebra.numbers.reals import ZERO, Real, Undefined, ball, compare, is_exact, known_sign
 from matcalc.budget import Undecided
 from matcalc.critical.collected import named
@@ -26,7 +33,7 @@ from matcalc.critical.constrained.faces import Face
 from matcalc.critical.kinds.extremes import grows, is_worse_far_away
 from matcalc.critical.kinds.restriction import Restriction
 from matcalc.critical.kinds.sample_points import completed
-from matcalc.critical.kinds.verdicts import Verdict, extremum, written
+from matcalc.critical.kinds.verdicts import Verdict, extremum
 from matcalc.critical.objective import Objective
 from matcalc.critical.problem import Problem
 from matcalc.critical.solving.solutions import Locus, Solutions, satisfies

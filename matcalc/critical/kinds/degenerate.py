@@ -10,7 +10,7 @@ from matcalc.algebra import polynomials as poly
 from matcalc.algebra.algebraic import sign_at
 from matcalc.algebra.cells import cells_around, is_nonnegative
 from matcalc.algebra.numbers import linear
-from matcalc.algebra.numbers.evaluation import Place
+from matcalc.algebra.numbers.evaluation import Place, written
 from matcalc.algebra.numbers.linear import Inertia, Matrix
 from matcalc.algebra.numbers.reals import ONE, ZERO, Real, is_plain_zero, sign
 from matcalc.algebra.numbers.series import Series, units
@@ -26,7 +26,6 @@ from matcalc.critical.kinds.verdicts import (
     saddle_by,
     shortened,
     straight_curves,
-    written,
 )
 from matcalc.critical.objective import Objective, is_algebraic
 from matcalc.critical.solving.lifting import Lifting, Ratio

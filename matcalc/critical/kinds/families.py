@@ -18,7 +18,14 @@ from flint import fmpq
 from matcalc.algebra import polynomials as poly
 from matcalc.algebra.budget import budget
 from matcalc.algebra.cells import is_nonnegative
-from matcalc.algebra.numbers.evaluation import Place, evaluate, integers_in, integers_of, sign_at
+from matcalc.algebra.numbers.evaluation import (
+    Place,
+    evaluate,
+    integers_in,
+    integers_of,
+    sign_at,
+    written,
+)
 from matcalc.algebra.numbers.reals import Real, Undefined, is_exact, known_sign
 from matcalc.algebra.polynomials import Poly
 from matcalc.budget import Undecided
@@ -28,7 +35,7 @@ from matcalc.critical.kinds.extremes import Extremes
 from matcalc.critical.kinds.points import Classified, classify
 from matcalc.critical.kinds.restriction import Restriction, is_constant_on, order_across
 from matcalc.critical.kinds.sample_points import Sheets, completed, cut_by, in_domain, usable
-from matcalc.critical.kinds.verdicts import Kind, directions, written
+from matcalc.critical.kinds.verdicts import Kind, directions
 from matcalc.critical.objective import Objective
 from matcalc.critical.relations import relation
 from matcalc.critical.solving.lifting import Lifting, rational_function

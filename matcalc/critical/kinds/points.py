@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from matcalc.algebra.budget import budget
 from matcalc.algebra.finite import independent_blocks
-from matcalc.algebra.numbers.evaluation import Place, roughly
+from matcalc.algebra.numbers.evaluation import Place, roughly, written
 from matcalc.algebra.numbers.linear import Inertia, Matrix, inertia
 from matcalc.algebra.numbers.reals import Real, Undefined, is_exact, known_sign
 from matcalc.budget import Undecided
@@ -20,7 +20,7 @@ from matcalc.critical.kinds.degenerate import (
     by_straight_lines,
 )
 from matcalc.critical.kinds.restriction import across
-from matcalc.critical.kinds.verdicts import Verdict, extremum, written
+from matcalc.critical.kinds.verdicts import Verdict, extremum
 from matcalc.critical.objective import Objective, degree_of
 from matcalc.critical.solving.solutions import Locus
 from matcalc.expr import build, nodes

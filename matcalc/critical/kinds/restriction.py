@@ -9,13 +9,20 @@ from collections.abc import Sequence
 from matcalc.algebra import polynomials as poly
 from matcalc.algebra.groebner import groebner, remainder
 from matcalc.algebra.numbers import linear
-from matcalc.algebra.numbers.evaluation import Place, evaluate, evaluate_all, integers_in, sign_at
+from matcalc.algebra.numbers.evaluation import (
+    Place,
+    evaluate,
+    evaluate_all,
+    integers_in,
+    sign_at,
+    written,
+)
 from matcalc.algebra.numbers.linear import Inertia
 from matcalc.algebra.numbers.reals import Real, known_sign
 from matcalc.algebra.polynomials import Poly
 from matcalc.budget import Undecided
 from matcalc.calculus.derive import gradient
-from matcalc.critical.kinds.verdicts import Verdict, extremum, written
+from matcalc.critical.kinds.verdicts import Verdict, extremum
 from matcalc.critical.objective import Objective
 from matcalc.critical.solving.lifting import Lifting
 from matcalc.critical.solving.smooth_pieces import rough_quantities, zeroed

@@ -7,8 +7,8 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from matcalc.algebra.numbers.evaluation import Place, decimal_formula
-from matcalc.algebra.numbers.reals import ONE, Real, formula_of, is_exact, sign
+from matcalc.algebra.numbers.evaluation import Place, written
+from matcalc.algebra.numbers.reals import ONE, Real, sign
 from matcalc.algebra.numbers.series import Series
 from matcalc.budget import OutOfBudget, Undecided
 from matcalc.critical.objective import Objective
@@ -51,10 +51,6 @@ class Verdict(NamedTuple):
 def extremum(side: int) -> Kind:
     """The kind of a point near which f − f(point) has this sign."""
     return "minimum" if side > 0 else "maximum"
-
-
-def written(x: Real) -> Expr:
-    return formula_of(x) if is_exact(x) else decimal_formula(x)
 
 
 def change_along(objective: Objective, place: Place, path: Path, order: int) -> Series:

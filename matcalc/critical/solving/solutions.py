@@ -12,12 +12,12 @@ from matcalc import limits
 from matcalc.algebra.budget import spend
 from matcalc.algebra.numbers.evaluation import (
     Place,
-    decimal_formula,
     evaluate,
     integers_in,
     integers_of,
     is_integer_symbol,
     sign_at,
+    written,
 )
 from matcalc.algebra.numbers.reals import (
     ONE,
@@ -182,8 +182,7 @@ def too_many_points() -> LimitError:
 
 def as_locus(place: Place) -> Locus:
     """A coordinate that is only enclosed gets a decimal for its formula."""
-    values = {v: formula_of(x) if is_exact(x) else decimal_formula(x) for v, x in place.items()}
-    return Locus(values, [], 0, [place])
+    return Locus({v: written(x) for v, x in place.items()}, [], 0, [place])
 
 
 def replaced(formula: Expr, replacements: Mapping[Expr, Expr]) -> Expr:
