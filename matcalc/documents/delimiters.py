@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from matcalc import limits
 from matcalc.documents import signs
-from matcalc.documents.located import CLOSE, DISPLAY, INLINE, Change, Finder, Sources, Table, Text
+from matcalc.documents.located import CLOSE, DISPLAY, INLINE, Finder, Sources, Table, Text
+from matcalc.documents.missing_macros import MissingMacros
 from matcalc.documents.noise import ROW_ENVIRONMENTS
 from matcalc.documents.rows import Block, read_block
 
@@ -39,6 +41,14 @@ _BEFORE_SHORT_MACRO = re.compile(r"(?<=[^\s\\{])(?=\\[A-Za-z](?![A-Za-z]))")
 _MACRO_BEFORE_FACTOR = re.compile(r"\\[A-Za-z](?: +[\w(\\]|\()")
 
 
+class _Math(NamedTuple):
+    source: Text
+    display: bool
+
+
+_Found = tuple[int, int, Text | _Math]  # a span, and what it is
+
+
 class Delimiters:
     def __init__(self, text: Text, sources: Sources, blocks: Table[Block]) -> None:
         self._text, self._string = text, text.string
@@ -46,12 +56,23 @@ class Delimiters:
         self._finder = Finder(text.string)
 
     def extract(self) -> Text:
-        return self._text.edit(self._changes())
+        changes = list(self._changes())
+        formulas = [new.source for *_, new in changes if isinstance(new, _Math)]
+        missing = MissingMacros(formulas, self._sources)
 
-    def _changes(self) -> Iterator[Change]:
+        def made(math: _Math) -> Text:
+            return stand_in(missing.expand(math.source), math.display, self._sources, self._blocks)
+
+        return self._text.edit(
+            (start, end, made(new) if isinstance(new, _Math) else new)
+            for start, end, new in changes
+        )
+
+    def _changes(self) -> Iterator[_Found]:
         offset = 0
         while opener := _OPENER.search(self._string, offset):
             offset = opener.end()
+            change: _Found
             if opener[0] == "\\ensuremath" and (span := self._text.argument(offset)):
                 change = opener.start(), span[2], self._block(span[0], span[1], display=False)
             elif (
@@ -67,7 +88,7 @@ class Delimiters:
             offset = change[1]
             yield change
 
-    def _delimited(self, opener: re.Match[str]) -> tuple[int, int, Text]:
+    def _delimited(self, opener: re.Match[str]) -> _Found:
         start, inside = opener.span()
         pattern = rf"\\end\s*\{{{re.escape(opener[1])}\}}" if opener[1] else _CLOSERS[opener[0]]
         display = opener[0] not in ("$", "\\(", INLINE) and opener[1] != "math"
@@ -112,7 +133,7 @@ class Delimiters:
             return True
         return looks_like_opener and not content[0].isspace() and (words > 0 or "\n" in content)
 
-    def _unclosed(self, opener: re.Match[str], display: bool) -> tuple[int, int, Text]:
+    def _unclosed(self, opener: re.Match[str], display: bool) -> _Found:
         start, inside = opener.span()
         ending = _PARAGRAPH_END + r"|\$\$|\\\[" if display else r"\n|\$|\\\("
         end = self._finder.start(ending, inside)
@@ -122,8 +143,8 @@ class Delimiters:
         reason = f"{opener[0]} is never closed"
         return start, end, self._sources.skipped(self._text[start:end], reason) + "\n"
 
-    def _block(self, start: int, end: int, display: bool) -> Text:
-        return stand_in(self._text[start:end], display, self._sources, self._blocks)
+    def _block(self, start: int, end: int, display: bool) -> _Math:
+        return _Math(self._text[start:end], display)
 
 
 def stand_in(source: Text, display: bool | None, sources: Sources, blocks: Table[Block]) -> Text:

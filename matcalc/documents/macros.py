@@ -3,7 +3,7 @@ r"""TeX's macros, conditionals and `\input`, expanded in one pass that keeps eve
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from matcalc import limits
 from matcalc.documents import conditionals, physics
@@ -65,11 +65,14 @@ _ENDLESS = "expands without end, or past the limit"
 class Expander:
     """Holds the definitions met so far, so that they carry from one cell or file to the next."""
 
-    def __init__(self, sources: Sources, include: Includer) -> None:
+    def __init__(
+        self, sources: Sources, include: Includer, given: Mapping[str, Macro] = {}
+    ) -> None:
         self._sources = sources
         self._include = include
         self._groups = Groups()
         self._macros = self._groups.macros
+        self._macros.update(given)
         self._work = 0  # characters produced by all macros
         self._decided: list[bool] = []  # for each open conditional, whether its branch is known
         self._is_global = False  # after `\global`

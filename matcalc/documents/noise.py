@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from matcalc import limits
 from matcalc.documents import signs
 from matcalc.documents.located import Change, Text
 from matcalc.documents.signs import commands
@@ -34,11 +35,13 @@ _INDEPENDENT = re.compile(r"i\W*i\W*d|\bind(?:ep\w*)?\b")  # over a ∼
 _DECORATION = re.compile(commands(" ".join([*_DROPPED, *_UNWRAPPED, *_STACKED, *_ARROWS])) + r"\*?")
 _SILENT = re.compile(
     r"\\\\|(?P<drop>\\!|\\(?:mathop|mathrm|mathbf|text(?:bf|rm|it)?)\s*\{\}(?![\^_])|\\(?==)|\{\{<[^{}]*>\}\}"
+    r"|(?<=\})\{ ?\}(?=\^)|(?:(?<=\\to)|(?<=\\rightarrow))_(?:[pd]|\{[pd]\})"
     r"|(?:(?<![\^_}A-Za-z])|(?<=\\nabla)|(?<=\\partial))\{\}(?![\^_{])|[∎□■]|"
     + commands(
         "nonumber notag displaystyle textstyle scriptstyle qed qedhere blacksquare square Box"
         " checkmark allowbreak displaybreak hline tiny small footnotesize scriptsize normalsize"
         " large Large LARGE huge Huge xspace nobreak mathstrut strut negthinspace relax protect"
+        " centering normalfont scriptscriptstyle noindent smallskip medskip bigskip unboldmath"
     )
     + r")|(?P<gap>\\hspace\*?\{[^{}]*\}|\\eqno\b|\\hfill\b|\\&|(?:(?:\\[ ;:,]|~)\s*){3,})"
     + rf"|(?P<space>\\[ ;:,>\n]|(?!{signs.DRAWN})~(?!=)|"
@@ -57,8 +60,15 @@ _TAKES_LIMITS = re.compile(r"min|max|lim|sup|inf|sum|prod|arrow|sim|\\to|\bE\b|e
 _SERIES = re.compile(r"\s*\\(?:sum|prod|max|min)\s*")
 _DEFINING = re.compile(r"def|\\triangle|\\Delta")
 
+_REWORDED = re.compile(
+    rf"(?P<infix>{commands('over choose')})|(?P<thousands>(?<=\d)\\,(?=\d{{3}}(?!\d)))"
+    r"|(?:sin|cos|tan)\s*(?:\\left)?\(?\s*(?P<degrees>([\d.]{1,20})\s*(?:°|\^\\circ|\^\{\\circ\}))"
+)
+
 
 def without_noise(text: Text) -> Text:
+    if _REWORDED.search(text.string):
+        text = text.edit(sorted(_rewordings(text), key=lambda change: change[0]))
     text = text.sub(_SILENT, lambda match: _quieter(text, match))
     if r"\mathcal" in text.string:
         calls = [*_STYLED_CALL.finditer(text.string)]
@@ -70,6 +80,21 @@ def without_noise(text: Text) -> Text:
     if "\\begin" in text.string:
         text = text.edit(sorted(_wrappers(text), key=lambda change: change[0]))
     return text
+
+
+def _rewordings(text: Text) -> Iterator[Change]:
+    r"""{a \over b} is \frac{a}{b}, 10\,000 is 10000, and sin 30° is sin(30π/180)."""
+    found = list(_REWORDED.finditer(text.string))
+    for match in found[: limits.CONSTRUCTS]:
+        start, end = match.span(match.lastgroup or 0)
+        if match["infix"]:
+            around = [at for at, close in text.closers.items() if at < start < close]
+            if around and not signs.relations(text.string[max(around) + 1 : start]):
+                opener, closer = max(around), text.closers[max(around)]
+                yield opener, opener + 1, r"{\frac{" if match[0] == r"\over" else r"{\binom{"
+                yield from [(start, end, "}{"), (closer, closer + 1, "}}")]
+        else:
+            yield start, end, rf"\frac{{{match[4]}\pi}}{{180}}" if match["degrees"] else ""
 
 
 def _quieter(text: Text, match: re.Match[str]) -> Text | str:

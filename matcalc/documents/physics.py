@@ -34,10 +34,6 @@ def _function(name: str) -> Macro:
     return _forms({"[(": rf"\{name}^{{#1}}(#2)"}, Macro(rf"\{name}", final=True))
 
 
-def _unread(what: str) -> Macro:
-    return Macro("", problem=f"is {what}, which matcalc does not handle")
-
-
 _ROUND, _SQUARE, _BARS = r"\left(#1\right)", r"\left[#1\right]", r"\left|#1\right|"
 _CURLY, _NORM = r"\left\{#1\right\}", r"\|#1\|"
 _BY_NAMES = {
@@ -74,10 +70,9 @@ _BY_NAMES = {
     "vmqty svmqty mdet smdet matrixdeterminant": _forms({"m": _matrix("vmatrix")}),
     "qq qqtext": _forms({"sm": r"\quad\text{#1}\quad "}),
     "qc qcomma": _forms({"": r",\quad "}),
-    # Left alone, \div would be read as a division.
-    "div divergence": _unread("a divergence"),
-    "curl": _unread("a curl"),
-    "laplacian": _unread("a Laplacian"),
+    "div divergence": _forms({"": r"\nabla\cdot "}),
+    "curl": _forms({"": r"\nabla\times "}),
+    "laplacian": Macro("", problem="is a Laplacian, which matcalc does not handle"),
 }
 _WORDS = "if then else otherwise unless given using assume since let for all even odd and or as in"
 _FUNCTIONS = "sin cos tan csc sec cot sinh cosh tanh csch sech coth arcsin arccos arctan log ln"
@@ -93,7 +88,8 @@ _CUSTOMARY = {
     "dv deriv diff": {"gg": r"\frac{d #1}{d #2}"},
     "inner innerproduct innerprod inprod iprod ip dotp": {"gg": r"\langle #1, #2\rangle "},
     "abs": {"g": _BARS},
-    "norm": {"g": _NORM},
+    "norm": {"gg": r"\|#1\|_{#2}", "g": _NORM},
+    "eval": {"ggg": r"\left[#1\right]_{#2}^{#3}", "g": r"\left.#1\right|"},
     "paren parens": {"g": _ROUND},
     "bmat pmat": {"g": _matrix("bmatrix")},
     "mb mbf bs": {"g": r"\mathbf{#1}"},

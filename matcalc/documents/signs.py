@@ -12,14 +12,14 @@ def commands(names: str) -> str:
 
 ARROW = "<==?>|==?>|[⇒⇔⟹⟺⟶∴]|" + commands(
     "Rightarrow Longrightarrow implies iff Leftrightarrow Longleftrightarrow longrightarrow"
-    " therefore Leftarrow impliedby"
+    " therefore Leftarrow impliedby leadsto rightsquigarrow"
 )
 MAPS = "--?>|[→↦]|" + commands("to rightarrow mapsto")
 MEMBER = "[∈⊂⊆]|" + commands("in subset subseteq")
 DRAWN = r"~(?= ?(?:N|𝒩|[A-Z][a-z]+) ?\()"  # elsewhere ~ is TeX's space, or means "about"
 COMPARISON = f"{DRAWN}|[:<>!~=]=|=:|[=<>≠≤≥⩽⩾≈≃≅≡∝≔≜≝≻≽⪰≺⪯←∼]|" + commands(
     "le leq leqslant ge geq geqslant lt gt ne neq approx simeq cong equiv propto coloneqq coloneq"
-    " eqqcolon triangleq doteq succ succeq prec preceq leftarrow gets sim"
+    " eqqcolon triangleq doteq succ succeq prec preceq leftarrow gets sim leqq geqq"
 )
 SIGN = f"{ARROW}|{MAPS}|{MEMBER}|{COMPARISON}"
 OPERATOR = r"[-+−–*/×·⋅⊙⊗∘@±]|" + commands("times cdot odot otimes circ pm")

@@ -21,6 +21,7 @@ Grid = list[list[Syntax]]
 _LONGEST_BORDERED = 8
 _WIDE_SPACE = re.compile(r"\\(?:;|:| |q?quad|enspace|,\s*\\,)|~")
 _IN_PLAIN_CELLS = frozenset({"name", "accent", "ones", "number", "_", "^", "{", "⊤", "'"})
+_ENDS_CELL = ("&", "\\\\", "end")
 _RULED_LINES = (r"\hline", r"\hdashline", r"\vline", r"\midrule")
 
 
@@ -249,7 +250,8 @@ def environment(parser: Parser) -> Syntax:
     if opener.value not in MATRIX_ENVIRONMENTS:
         raise parser.error(f"cannot read the {opener.value} environment inside a formula", opener)
     _drop_rules(parser, parser.matching(parser.at - 1))
-    matrix = _matrix(parser, _rows(parser, opener, "&", "\\\\", "end", by_spaces=False), opener)
+    cells = _rows(parser, opener, "&", "\\\\", "end", by_spaces=False)
+    matrix = _matrix(parser, _without_blanks(cells, parser.dots > 0), opener)
     axes = [re.sub("_hat$", "", repr(cell.bare)) for cell in matrix.parts[:3]]
     if opener.value == "vmatrix" and axes == [*"ijk"] and len(matrix.parts) == 9:
         rows = (
@@ -286,11 +288,11 @@ def _rows(
     rows: Grid = []
     try:
         while _past_lines(parser).kind not in (closer, "stop"):
-            rows.append([_cell(parser)])
+            rows.append([_cell(parser, closer)])
             while parser.accept(next_entry) or (
                 by_spaces and parser.token.kind not in (next_row, closer, "stop")
             ):
-                rows[-1].append(_cell(parser))
+                rows[-1].append(_cell(parser, closer))
             if not parser.accept(next_row):
                 break
     finally:
@@ -305,8 +307,24 @@ def _past_lines(parser: Parser) -> Token:
     return parser.token
 
 
-def _cell(parser: Parser) -> Syntax:
-    """Among dots, an empty cell is one more gap."""
-    if parser.dots and parser.token.kind in ("&", "\\\\", "end"):
-        return Syntax("dots", None, (), parser.token.start, parser.token.end)
-    return parser.expression()
+def _cell(parser: Parser, closer: str) -> Syntax:
+    if parser.token.kind in _ENDS_CELL and closer == "end":
+        return Syntax("blank", None, (), parser.token.start, parser.token.end)
+    cell = parser.expression()
+    if parser.token.kind == "," and parser.peek().kind in _ENDS_CELL:
+        parser.take()
+    return cell
+
+
+def _without_blanks(rows: Grid, has_dots: bool) -> Grid:
+    """An empty row or column is only space. Another empty cell is 0, or among dots one more gap."""
+    rows = [row for row in rows if any(cell.kind != "blank" for cell in row)]
+    blank = next((cell for row in rows for cell in row if cell.kind == "blank"), None)
+    if blank is None:
+        return rows
+    filler = Syntax("dots" if has_dots else "number", None if has_dots else 0, (), *blank.span)
+    columns = itertools.zip_longest(*rows, fillvalue=blank)
+    kept = [column for column in columns if any(cell.kind != "blank" for cell in column)]
+    if len(kept) != len(rows) and len(set(map(len, rows))) > 1:
+        return [[cell for cell in row if cell.kind != "blank"] for row in rows]  # a stray &
+    return _turned([[filler if x.kind == "blank" else x for x in column] for column in kept])

@@ -308,7 +308,10 @@ def function(parser: Parser) -> Syntax:
 def _arguments(parser: Parser, name: str) -> list[Syntax]:
     """In brackets; or, as in `log det X` and `sin 2x cos y`, the factors that follow."""
     kind = parser.token.kind
-    if kind in ("(", "\\{") or (kind == "[" and name != "array"):
+    is_list = kind == "{" and any(
+        parser.tokens[at].kind == "," for at in parser.along(parser.at + 1)
+    )
+    if kind in ("(", "\\{") or (kind == "[" and name != "array") or is_list:
         after = parser.after(parser.at) if name == "tr" else None
         if not (after and (after.kind == "'" or scripts.is_transpose(parser, after))):
             return parser.enclosed(parser.take(), CLOSERS[kind])

@@ -47,9 +47,16 @@ _LONG_SIGNS = sorted((s for s in words.SIGNS if len(s) > 1 and s[0] != "\\"), ke
 # Preambles define \x, \xx, \bx, \mub, \vx or \mX as a bold letter. The letters that are left out
 # are as often operators, sets or accents.
 _OFTEN_BOLD = "[auvwxyzAUWXY]|alpha|beta|theta|mu|phi|Sigma|Phi"
+_GREEK = "|".join(GREEK)
+_LETTER = f"{_GREEK}|[A-Za-z]"
 _BOLD_SHORTHAND = re.compile(
     rf"\\(?:([aefghmnpqsvwxyzABGMUWXY])|([abuvwxyzAUWXY])\2|b({_OFTEN_BOLD})|({_OFTEN_BOLD})[bB]"
-    r"|v([a-z]|theta|mu|beta)|m([A-Z]|Phi|Sigma|Lambda))"
+    r"|v([a-z]|theta|mu|beta)|m([A-Z]|Phi|Sigma|Lambda)"
+    rf"|[bv]({_GREEK})|(?:b[fms]|bold|vec|mat)({_LETTER})|({_LETTER})(?:bf|vec|mat))"
+)
+_DRESSED_LETTER = re.compile(  # \thetahat, \barx, \upalpha and \calL
+    rf"\\(?:(hat|bar|tilde)({_LETTER})|({_LETTER})(hat|bar|tilde)"
+    rf"|(?:up|var)({_GREEK})|c(?:al)?([A-Z])|([A-Z])cal)"
 )
 _PARTIAL_SHORTHANDS = frozenset(r"\p \pa \pd \del \d \dd".split())
 _TRANSPOSE_SHORTHAND = re.compile(r"\\(?:[Tt]|TT|tp|trp|tran|trans|transp)")
@@ -74,7 +81,7 @@ _BLACKBOARD = {"C": "ℂ", "E": "𝔼", "P": "ℙ", "R": "ℝ", "V": "𝕍"}
 _RAISED_LIKE_MATRIX = re.compile(r"\s*(?:'|\^\s*\{?\s*(?:-|\\top|T\s*(?![\s\\]*times)))")
 _DECIMAL_COMMA = re.compile(r"(,|\{,\})([0-9]+)(?![0-9]|\s*,|\.[0-9])")
 # Neither a list nor a decimal comma is followed by such zeros.
-_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:(?:,|\{,\})[0-9]{3}){0,3}(?:,|\{,\})000(?![0-9])")
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:(?:,|\{,\})[0-9]{3}){0,3}(?:,|\{,\}| )000(?![0-9])")
 _ROW_GAP = re.compile(r"\*?\[\s*-?[\d.]+\s*(?:pt|em|ex|mm|cm|in)\s*\]")
 _BOLD_OPENING = re.compile(
     "(?:" + "|".join(map(re.escape, [*sorted(words.BOLD_FONTS), r"\bf"])) + r")[\s{]*$"
@@ -194,6 +201,11 @@ class _Lexer:
         letters = [name for name in GREEK if len(piece) > 2 and f"\\{name}".startswith(piece)]
         if is_partial and _is_numerator(piece, self.text):
             self.emit("∂", None, start)
+        elif dressed := _DRESSED_LETTER.fullmatch(piece):
+            for part in sorted(filter(None, dressed.groups()), key=lambda x: x not in ACCENTS):
+                self.emit("accent" if part in ACCENTS else "name", part, start)
+        elif piece == r"\half":
+            self.emit("number", Fraction(1, 2), start)
         elif is_raised and _TRANSPOSE_SHORTHAND.fullmatch(piece):
             self.emit("⊤", None, start)
         elif len(letters) == 1 and piece not in words.OUT_OF_SCOPE and r"\ra" not in self.text:
@@ -205,7 +217,7 @@ class _Lexer:
     def number(self, piece: str, start: int) -> None:
         may_go_on = self.text.startswith((",", "{"), self.at)
         if may_go_on and (thousands := _THOUSANDS.match(self.text, start)):
-            self.at, piece = thousands.end(), re.sub("[{,}]", "", thousands[0])
+            self.at, piece = thousands.end(), re.sub("[{, }]", "", thousands[0])
         elif may_go_on and piece.isdigit() and (comma := self.decimal_comma(start)):
             self.at = comma.end()
             if comma[1] == "," or (len(comma[2]) == 3 and piece != "0"):
@@ -426,7 +438,8 @@ class _Lexer:
         elif word in words.FUNCTION_WORDS:
             self.emit("function", words.FUNCTION_WORDS[word], start, end)
         elif word in words.OPERATOR_WORDS:
-            self.emit(words.OPERATOR_WORDS[word], None, start, end)
+            for kind in words.OPERATOR_WORDS[word].split():
+                self.emit(kind, None, start, end)
         else:
             self.unknown(word, start)
 
@@ -521,7 +534,9 @@ class _Lexer:
             self.font(piece, start)
         elif piece in words.ACCENT_COMMANDS:
             self.emit("accent", words.ACCENT_COMMANDS[piece], start)
-        elif word == "binom" and (pair := _TWO_COUNTS.match(self.text, self.at)):
+        elif word in ("binom", "dbinom", "tbinom") and (
+            pair := _TWO_COUNTS.match(self.text, self.at)
+        ):
             self.at = pair.end()
             self.emit("{", None, start)
             self.emit("number", math.comb(int(pair[1]), int(pair[2])), start)
@@ -532,6 +547,11 @@ class _Lexer:
             self.bold_until = self.text.find("}", self.at) % (len(self.text) + 1)
         elif word in words.FUNCTION_WORDS:
             self.emit("function", words.FUNCTION_WORDS[word], start)
+        elif word in ("lfloor", "lceil"):
+            self.unknown(piece, start)
+            self.emit("{", None, start)
+        elif word == "curl":
+            self.word_token(word, start, self.at)
         elif len(word) == 1 and word != "%" and self.tokens and not (self.is_tex or self.spaced):
             self.at = start + 1
             self.emit("\\", None, start)

@@ -10,6 +10,37 @@ _ROUND = {"(": ")", "[": "]"}
 
 def mend_brackets(text: str, tokens: list[Token]) -> str | None:
     """Changes the tokens, and says how; or leaves them alone."""
+    kinds = [token.kind for token in tokens]
+    excess = sum(kinds.count(opener) - kinds.count(closer) for opener, closer in _ROUND.items())
+    braces: list[tuple[int, int]] = []  # that are open, each with the depth of brackets there
+    depth = 0
+    for at, kind in enumerate(kinds if abs(excess) == 1 else ()):
+        depth += (kind in _ROUND) - (kind in _ROUND.values())
+        if kind == "{":
+            braces.append((at + 1, depth))
+        elif kind == "}" and braces and (group := braces.pop())[1] != depth:
+            # TeX has made sure of the braces, so the typo is between them.
+            inside = [
+                *tokens[group[0] : at],
+                Token("stop", None, tokens[at].start, tokens[at].start),
+            ]
+            note = _mend(text, inside) if depth - group[1] == excess else None
+            tokens[group[0] : at] = inside[:-1]
+            return note
+    return _mend(text, tokens)
+
+
+def sign_dots(tokens: list[Token]) -> None:
+    """x₁ + … xₙ and x₁ + x₂ … + xₙ lack a plus."""
+    for at in reversed(range(1, len(tokens) - 1)):
+        sides = tokens[at - 1].kind, tokens[at + 1].kind
+        is_after = sides[0] == "+" and sides[1] in ("name", "number", "frac", "(")
+        is_before = sides[1] == "+" and sides[0] in ("name", "number", "}", ")")
+        if tokens[at].kind == "…" and (is_after or is_before):
+            tokens.insert(at + is_after, Token("+", None, tokens[at].start, tokens[at].end))
+
+
+def _mend(text: str, tokens: list[Token]) -> str | None:
     openers: list[int] = []
     surplus: list[int] = []
     unlike: list[tuple[int, int]] = []

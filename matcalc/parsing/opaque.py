@@ -121,7 +121,8 @@ def instead(parser: Parser, first: int, trouble: int) -> Syntax | None:
             return None
         end = past_scripts(parser, end)
     # An undefined macro is better reported by name, since its definition can be supplied.
-    if any(_is_undefined(one) for one in tokens[first + 1 : end]) and token.kind != "unknown":
+    is_named = token.kind == "unknown" or what.startswith("the undefined")
+    if any(_is_undefined(one) for one in tokens[first + 1 : end]) and not is_named:
         return None
     return _take(parser, first, end, what, body)
 
@@ -132,6 +133,9 @@ def _is_undefined(token: Token) -> bool:
 
 def _what(parser: Parser, first: int) -> str | None:
     token = parser.tokens[first]
+    if token.kind == "{" and parser.matching(first) == first + 2:  # so the macro takes no argument
+        inside = parser.tokens[first + 1]
+        token = inside if _is_undefined(inside) else token
     if token.kind == "unknown":
         what = words.OUT_OF_SCOPE.get(token.spelling)
         if _is_undefined(token) or token.value.startswith("unknown function"):
@@ -191,7 +195,7 @@ def _past_head(parser: Parser, first: int, what: str) -> tuple[int | None, tuple
         return next(
             (at + 1 for at in parser.level(first + 1) if tokens[at].kind == "‖"), None
         ), None
-    if kind == "frac" or tokens[first].spelling == r"\binom":
+    if kind == "frac" or tokens[first].spelling.endswith("binom"):
         return _past_script(parser, _past_script(parser, first) - 1), None
     if kind == "accent":
         return _past_script(parser, first), None

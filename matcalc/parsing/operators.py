@@ -59,6 +59,7 @@ def _names_variable(parser: Parser, at: int) -> bool:
         "{",
         "(",
         "function",
+        *("^" if parser.tokens[at].kind == "∂" else ""),
     )
 
 
@@ -156,7 +157,8 @@ def _variables(parser: Parser, order: int) -> list[Syntax]:
         is_name = parser.token.kind in ("name", "accent")
         variable = parser.name(scripts.written_name(parser), start) if is_name else parser.primary()
         variable = scripts.postfixes(parser, variable).bare
-        if order > 1 and variable.kind == "power" and variable.parts[1].bare.kind == "number":
+        is_repeated = order > 1 + _is_d(parser.token) and variable.kind == "power"  # not ∂σ²∂μ
+        if is_repeated and variable.parts[1].bare.kind == "number":
             variables += [variable.parts[0].bare] * min(int(variable.parts[1].bare.value), order)
         else:
             variables.append(variable)
@@ -182,10 +184,41 @@ def _nabla(parser: Parser) -> Syntax:
         variable = _subscript_variable(parser)
         order = _small_number(parser) if parser.accept("^") else order
     if parser.token.kind in ("·", "×"):
-        raise parser.error("divergence and curl are not handled", sign)
+        return _of_field(parser, sign)
     return _derivative(
         parser, "∂" if sign.kind == "∂" else "∇", None, [variable] * order, sign.start
     )
+
+
+def _of_field(parser: Parser, sign: Token) -> Syntax:
+    """The divergence or curl of a field that is written out in x, y and z."""
+    is_curl = parser.take().kind == "×"
+    field = parser.factor()
+    head = field.bare.parts[0] if field.bare.kind == "call" else field.bare
+    definition = parser.scope.definitions.get(head.value.name) if head.kind == "name" else None
+    written = definition.body.tree if definition else field
+    names = {name.removesuffix("_hat") for name in written.names()}
+    lists = [node for node in written.walk() if node.kind == "matrix"]
+    size = len(lists[0].parts) if lists else 3 if "k" in names else 2 if "j" in names else 0
+    is_cartesian = names <= {*"xyzijkabce", "pi"} and not names.isdisjoint("xyz")
+    is_at_point = head is not field.bare and [*map(repr, field.bare.parts[1:])] != [*"xyz"[:size]]
+    if not is_cartesian or is_at_point or size not in ((3,) if is_curl else (2, 3)):
+        raise parser.error("divergence and curl need a field in x, y and z", sign)
+
+    def rate(entry: int, by: int) -> Syntax:
+        variable = parser.name(Written("xyz"[by % 3]), sign.start)
+        whole = _derivative(
+            parser, "∂", parser.node("group", "(", (field,), sign.start), [variable], sign.start
+        )
+        return parser.node("entry", (str(entry % 3 + 1),), (whole,), sign.start)
+
+    def turn(axis: int) -> Syntax:
+        back = parser.node("negative", None, (rate(axis + 1, axis + 2),), sign.start)
+        return parser.node("sum", None, (rate(axis + 2, axis + 1), back), sign.start)
+
+    if is_curl:
+        return parser.node("matrix", Rows(3, True, "("), tuple(map(turn, range(3))), sign.start)
+    return parser.node("sum", None, tuple(rate(at, at) for at in range(size)), sign.start)
 
 
 def _by_several(parser: Parser, order: int, sign: Token) -> Syntax:

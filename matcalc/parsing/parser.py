@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from fractions import Fraction
 
 from matcalc import limits
 from matcalc.errors import LimitError, MatcalcError
@@ -43,6 +44,7 @@ _GUESSES = (
         "C may be a binomial coefficient",
     ),
 )
+_REPEATING = re.compile(r"\d+\.(\d*)\((\d{1,9})\)", re.ASCII)
 _BINARY = frozenset({"*", "·", "×", "@", "/", "\\", "⊙", "⊘", "⊗", ".", ":"})
 _NESTING = frozenset("/\\⊘⊗:")  # each puts the whole before it one level down
 _STARTS_FACTOR = frozenset(
@@ -67,6 +69,8 @@ def parse_in(
     tokens = tokenize(text, {*scope.stems, *known} if known else scope.stems, numpy)
     require_shallow(text, tokens)
     mended = mending.mend_brackets(text, tokens) if scope.calculus else None
+    if scope.calculus and "+" in text:
+        mending.sign_dots(tokens)
     if not scope.calculus and "_{" in text:
         labels.mark(tokens)
     parser = Parser(text, tokens, scope, conventions, numpy)
@@ -307,6 +311,11 @@ class Parser(Cursor):
         if self.token.spelling == r"\%" and node.kind == "number":
             hundred = Syntax("number", 100, (), self.token.start, self.take().end)
             return self.node("fraction", None, (node, hundred), node.start)
+        digits = _REPEATING.match(self.text, node.start) if node.kind == "number" else None
+        if digits and self.peek(2).kind == ")" and self.follows(Convention.REPEATING_DECIMAL):
+            self.jump(self.at + 3)
+            rest = Fraction(int(digits[2]), 10 ** len(digits[1]) * (10 ** len(digits[2]) - 1))
+            return self.node("number", node.value + rest, (), node.start)
         if self.token.spelling == "!":
             return scripts.postfixes(self, opaque.factorial(self, first))
         return node
@@ -463,6 +472,8 @@ class Parser(Cursor):
         has_order = self.peek(past_power).kind == "_"
         if opener.kind == "|" and not has_order:
             return self.node("bars", None, (operand,), opener.start)
+        if has_order and operand.kind == "number" and operand.value not in (0, 1):
+            raise self.error("the order of this norm may stand in its bars", opener)
         if self.token.kind == "number" and self.token.value == 2 and not self.token.spaced:
             raise self.error("this 2 may be a square or a subscript", hint="write ^2 or _2")
         self.survey.has_arrays = True

@@ -32,6 +32,7 @@ class Convention(StrEnum):
     OTHER_BRACES = "braces are read the other way: as brackets, or as invisible"
     OTHER_DENOMINATOR = "the product after / is grouped the other way"
     MIXED_NUMBERS = "a whole number before a fraction is read the other way: added, or multiplied"
+    REPEATING_DECIMAL = "the digits in brackets are read as repeating"
     OTHER_PRIMES = "a prime or star is read the other way: as a transpose, or as part of a name"
     PRIMES_DIFFERENTIATE = "a prime is read the other way: as a derivative, or as a transpose"
     ROW_GRADIENTS = "the gradient is a row (numerator layout)"

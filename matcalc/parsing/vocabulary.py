@@ -38,7 +38,7 @@ SIGNS = _table(
         "[": r"[ \lbrack",
         "]": r"] \rbrack",
         "{": "{",
-        "}": "}",
+        "}": r"} \rfloor \rceil",
         "\\{": r"\{ \lbrace",
         "\\}": r"\} \rbrace",
         "|": r"| ∣ \vert \lvert \rvert \mid \arrowvert",
@@ -63,15 +63,16 @@ SIGNS = _table(
         "∈": r"∈ \in",
         "→": r"→ -> \to \rightarrow \mapsto ↦",
         "⇒": r"⇒ ⟹ ⇔ ⟺ ∴ => ==> <=> \Rightarrow \implies \Longrightarrow \longrightarrow \iff"
-        r" \Leftrightarrow \Longleftrightarrow \therefore \leftrightarrow",
+        r" \Leftrightarrow \Longleftrightarrow \therefore \leftrightarrow \leadsto"
+        r" \rightsquigarrow",
         "…": r"… ⋯ ⋮ ⋱ ... .... \dots \ldots \cdots \vdots \ddots \hdots \dotsc \dotsb \dotsm"
         r" \iddots",
         "∀": r"∀ \forall ∃ \exists",
         "=": "= == ＝ =:",
-        ":=": r":= ≔ ≜ ≡ \coloneqq \triangleq \equiv \doteq \defeq",
+        ":=": r":= ≔ ≜ ≡ \coloneqq \coloneq \triangleq \equiv \doteq \defeq \eqdef",
         "≠": r"≠ != ~= \ne \neq \not=",
-        "≤": r"≤ ⩽ <= \le \leq \leqslant",
-        "≥": r"≥ ⩾ >= \ge \geq \geqslant",
+        "≤": r"≤ ⩽ <= \le \leq \leqslant \leqq",
+        "≥": r"≥ ⩾ >= \ge \geq \geqslant \geqq",
         "<": r"< \lt \textless",
         ">": r"> \gt \textgreater",
         "⪰": r"⪰ ≽ >>= \succeq \succcurlyeq",
@@ -93,10 +94,10 @@ IGNORED = frozenset(
 )
 
 BOLD_FONTS = frozenset(r"\mathbf \boldsymbol \bm \vec \pmb \textbf \bold \overrightarrow".split())
-BOLD_FONTS |= {r"\underline", r"\mathbfit", r"\symbf", r"\Vec", r"\mathbold"}
+BOLD_FONTS |= {r"\underline", r"\mathbfit", r"\symbf", r"\Vec", r"\mathbold", r"\boldmath"}
 WORD_FONTS = frozenset(
     r"\mathrm \operatorname \text \textrm \mathsf \textsf \textit \mathit \mbox \mathtt"
-    r" \hbox \texttt \textnormal \textup".split()
+    r" \hbox \texttt \textnormal \textup \textsl \textsc".split()
 )
 LETTER_FONTS = frozenset(
     r"\mathcal \mathscr \mathfrak \mathbb \mathds \mathbbm \mathnormal".split()
@@ -177,6 +178,7 @@ FUNCTION_WORDS |= _table(
 )
 
 OPERATOR_WORDS = {"grad": "∇", "nabla": "∇", "partial": "∂", "hess": "∇²", "inf": "∞", "Inf": "∞"}
+OPERATOR_WORDS |= {"div": "∇ ·", "curl": "∇ ×"}
 
 GREEK_WORDS = {name: name for name in GREEK}
 GREEK_WORDS |= {f"var{name}": name for name in ("epsilon", "theta", "phi", "rho", "sigma")}
@@ -185,7 +187,7 @@ GREEK_WORDS |= {"varSigma": "Sigma", "varPhi": "Phi", "varLambda": "Lambda", "la
 # These are also products of letters (xi, mu), so they count only where they stand alone.
 ONLY_ALONE = frozenset(
     {"xi", "Xi", "nu", "Pi", "ell", "inf", "Inf", "sec", "csc", "lse", "dot", "var", "std", "len"}
-    | {"cond"}
+    | {"cond", "div", "curl"}
     | {word for word, name in FUNCTION_WORDS.items() if name in OPERATIONS}
 )
 
@@ -209,7 +211,8 @@ _OUT_OF_SCOPE = {
     "a notation for complex numbers": r"ᴴ ℂ \Re \Im conj",
     "a logarithm to an unstated base": r"lg \lg",
     "a function": r"tg ctg cosec sinc coth \coth csch erfc arsinh arcosh artanh asinh acosh atanh",
-    "a factorial": r"! \binom",
+    "a factorial": r"! \binom \dbinom \tbinom",
+    "a rounded value": r"\floor \ceil \lfloor \lceil",
     "a statement about sets": r"\subset \subseteq \cup \cap \notin \perp \bot \setminus"
     r" \bigcup \bigcap",
 }

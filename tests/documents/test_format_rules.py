@@ -146,7 +146,7 @@ def test_the_physics_package(left, right, slip):
     assert not matcalc.check(rf"\usepackage{{physics}} $${left} = {slip}$$").holds
 
 
-@pytest.mark.parametrize("text", [r"$A\T = A^T$", r"(Ax)\T y = x\T A\T y", r"$x\t y = y\t x$"])
+@pytest.mark.parametrize("text", [r"$A\Q = A^T$", r"(Ax)\T y = x\T A\T y", r"$x\t y = y\t x$"])
 def test_an_undefined_macro_is_no_left_division(text):
     (claim,) = matcalc.check(text).claims
     assert claim.verdict == "unchecked" and "not defined" in claim.reason

@@ -21,7 +21,7 @@ from matcalc.documents.records import Skipped
         (r"$\def\u{a}$ $\u = c$", "a = c"),
         (r"\def\be{\begin{equation}}\def\ee{\end{equation}} \be a = b \ee", "a = b"),
         (r"\newenvironment{eq}{\[}{\]} \begin{eq} a = b \end{eq}", "a = b"),
-        ("% \\def\\u{a}\n$\\u = c$", r"\u = c"),
+        ("% \\def\\u{a}\n$\\u = c$", r"\text{u} = c"),
         ("---\nheader-includes:\n  - \\newcommand{\\u}{a}\n---\n$\\u = c$", "a = c"),
     ],
 )
