@@ -168,6 +168,7 @@ class Decider:
         if is_decimal and rounding.is_to_units(examination.tries[0].finding):
             return line.link.claim("agrees", "to the precision written")
         is_far = is_decimal and rounding.is_far_off(examination.tries[0].finding)
+        is_far = is_far and not step.parse(step.left).survey.has_analysis  # a rule of quadrature
         if is_far and (explanation := explain(examination)):
             return explanation.claim(line)
         return line.link.claim("unchecked", f"{line.step.sign} is not tested as an equality")

@@ -23,6 +23,7 @@ from matcalc.checker.safeguards import (
     vanishes,
     with_tall_matrices,
     with_true_transposes,
+    within_bounds,
 )
 from matcalc.checker.steps import Step, free_names, names_in, same_text, written_names
 from matcalc.checker.tries import Footing, Objection, Try
@@ -30,6 +31,7 @@ from matcalc.errors import MatcalcError
 from matcalc.expr.traverse import free_indices
 from matcalc.notation.meaning.arithmetic import constant
 from matcalc.notation.meaning.derivatives import NO_VARIABLE
+from matcalc.notation.meaning.integrals import is_indefinite
 from matcalc.notation.printing import show_name
 from matcalc.notation.statements import name_in
 from matcalc.parsing.parser import parse_in
@@ -86,7 +88,9 @@ class Examination:
         if optimum := self.of_stated_problem(step):
             return self.attempt("optimum", optimum)
         found = self.attempt("alone", step) or self.in_a_case(step)
-        found = found or self.repeating(step) or self.past_a_gap(step)
+        found = (
+            found or self.up_to_a_constant(step) or self.repeating(step) or self.past_a_gap(step)
+        )
         if found is None and self.is_equation:
             found = self.rewriting(step) or self.by_solving(step) or self.as_optimum(step)
             found = found or self.as_one_condition(step)
@@ -126,6 +130,9 @@ class Examination:
         except OutOfBudget:
             return Finding("undecided", step, reason=_TOO_LARGE)
         finding = narrowed(finding, self.line.context.universal)
+        if finding.read and finding.read.reading.analysis:
+            near = self.record.bearing_on(self.line, set(finding.read.reading.survey.names))
+            finding = within_bounds(finding, [one.statement for one in near if one.is_bound])
         if finding.holds and not self.line.stands_alone:
             finding = with_true_transposes(with_tall_matrices(finding))
         if finding.fails and rounding.is_as_written(finding):
@@ -184,6 +191,22 @@ class Examination:
                 self.tries[:] = [Try("alone", Finding("undecided", step, reason=reason))]
                 break
         return None
+
+    def up_to_a_constant(self, step: Step) -> Try | None:
+        """After ∫ f dx = F + C, the C takes up any constant."""
+        sides = (x for one in self.line.earlier if one.statement for x in one.statement[::2])
+        letters = {
+            x for side in sides for y in side.tree.walk() if is_indefinite(y) for x in y.binds
+        }
+        letters &= self.line.names
+        if len(letters) != 1 or step.sign != "=" or self.line.names.isdisjoint(("C", "c")):
+            return None
+        by = f"d/d{show_name(min(letters))}"
+        rates = replace(step, left=f"{by} ({step.left})", right=f"{by} ({step.right})")
+        found = self.attempt("inside", rates, note="up to the constant of integration")
+        if found is None:
+            self.tries.pop()
+        return found
 
     # Against another side
 

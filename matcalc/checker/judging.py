@@ -365,7 +365,9 @@ def _accept(
         for name, value in read.reading.definitions.items()
         if "·" not in name and value.args and name not in read.step.scope.functions
     }
-    every = dict.fromkeys([*conditions, *domain_conditions(*read.reading.differentiated)])
+    every = dict.fromkeys(
+        [*conditions, *read.reading.needs, *domain_conditions(*read.reading.differentiated)]
+    )
     finding.status = status
     finding.conditions = [
         show_condition(one, "unicode", names) for one in every if not one.is_known

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from operator import gt, lt
 
-from matcalc.checker.judging import Finding, forced_square
+from matcalc.checker.judging import Finding, forced_square, judge_literally
 from matcalc.expr import build
 from matcalc.expr.conditions import Relation, domain_conditions
 from matcalc.expr.nodes import Add, Inverse, Symbol
 from matcalc.expr.traverse import symbols_in, walk
+from matcalc.notation.meaning.arithmetic import constant
 from matcalc.notation.printing import show_condition, show_name
 from matcalc.numeric.refute import Refuted, refute
 from matcalc.numeric.screen import Screen
+from matcalc.parsing.scope import Statement
 
 
 def vanishes(finding: Finding) -> bool:
@@ -93,3 +96,25 @@ def with_true_transposes(finding: Finding) -> Finding:
             reason = f"it holds only if {show_name(operand.value.name)} is a number"
             return replace(finding, status="undecided", reason=reason)
     return finding
+
+
+def within_bounds(finding: Finding, bounds: list[Statement]) -> Finding:
+    """The text's bounds may rule out what an integral needs, or the range that it is taken over."""
+    step, read = finding.step, finding.read
+    assert read and read.reading.analysis
+    nodes = [node for side in read.statement[::2] for node in side.tree.walk() if node.binds]
+    applied = (step.scope.definitions.get(name) for name in read.reading.survey.applied)
+    parameters = {name for one in applied if one for name in one.parameters}
+    ends = [x for node in nodes for end in node.parts[1:] if (x := constant(end)) is not None]
+    for left, sign, right in bounds:
+        low, high = (left.tree, right.tree) if sign in "<≤" else (right.tree, left.tree)
+        for name, edge, beyond in ((low, constant(high), gt), (high, constant(low), lt)):
+            is_of_function = name.kind == "name" and name.value.name in parameters
+            if is_of_function and edge is not None and any(beyond(end, edge) for end in ends):
+                reason = "it integrates a function beyond the range that is given for it"
+                return replace(finding, status="undecided", reason=reason)
+    if finding.fails and read.reading.analysis.has_periods:
+        return replace(finding, status="undecided", reason="its waves may have whole periods")
+    is_hoped = bounds and read.reading.needs and finding.holds and not step.given
+    bounded = judge_literally(replace(step, given=tuple(bounds))) if is_hoped else finding
+    return bounded if bounded.status == "undecided" else finding

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import functools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 from matcalc.calculus.derive import carried_out, derivatives_in
+from matcalc.calculus.integrals import Analysis
 from matcalc.errors import MatcalcError
 from matcalc.expr import build
 from matcalc.expr.conditions import Relation
@@ -19,7 +20,7 @@ from matcalc.notation.meaning.drafts import Draft
 from matcalc.notation.meaning.inference import Reading, infer, survey_of
 from matcalc.parsing.lexer import is_numpy, tokenize
 from matcalc.parsing.parser import parse_in
-from matcalc.parsing.scope import Convention, Definition, Parsed, Scope, Statement, indexed
+from matcalc.parsing.scope import Convention, Definition, Parsed, Scope, Statement, Survey, indexed
 
 _EFFORT = 60  # readings to try of one step
 STRAIN = 2.4  # a reading this much dearer than those of its sides alone is not believed
@@ -130,14 +131,26 @@ def _read_together(
     def plan(attempt: Attempt) -> list[Draft]:
         return statements.read_all(attempt, every)
 
-    reading = infer(step.scope, survey, plan, step.conventions, effort=effort)
+    reading = _inferred(step, survey, plan, effort)
     derivatives, reading = derivatives_in(*reading.exprs), _carried_out(reading)
     relation, *given = statements.relations(every, reading.exprs)
     if mask:
         factor, (left, sign, right) = given.pop().left, relation
         relation = Relation(build.mul(factor, left), sign, build.mul(factor, right))
     count = len(hypotheses)
-    return Read(step, statement, relation, given[:count], given[count:], reading, derivatives)
+    known = [*given[:count], *(Relation(x, ">", build.ZERO) for x, _ in reading.needs)]
+    return Read(step, statement, relation, known, given[count:], reading, derivatives)
+
+
+def _inferred(
+    step: Step, survey: Survey, plan: Callable[[Attempt], list[Draft]], effort: int
+) -> Reading:
+    """With all its integrals and limits worked out, or else with none."""
+    if survey.has_analysis and step.scope.may_analyse:
+        with contextlib.suppress(MatcalcError):
+            scope = replace(step.scope, analysis=Analysis())
+            return infer(scope, survey, plan, step.conventions, effort=effort)
+    return infer(step.scope, survey, plan, step.conventions, effort=effort)
 
 
 def _carried_out(reading: Reading) -> Reading:
@@ -187,7 +200,7 @@ def _free_names(
     """An indexed xᵢ counts as x, and a function's parameters not at all where it is applied."""
     names: set[str] = set()
     applied = {id(node.parts[0]) for node in side.tree.walk() if node.kind == "call"}
-    for node in side.tree.walk():
+    for node in side.tree.free():
         if node.kind == "opaque":
             names.add(node.value.text)
         if node.kind != "name" or node.value.base == "I":
@@ -262,14 +275,7 @@ def misfit_in(step: Step, side: str) -> Misfit | None:
 
 def read_alone(step: Step, side: Parsed, effort: int = _EFFORT) -> Reading:
     survey = survey_of(step.scope, [side])
-    reading = infer(
-        step.scope,
-        survey,
-        lambda attempt: [attempt.read_whole(side)],
-        step.conventions,
-        effort=effort,
-    )
-    return _carried_out(reading)
+    return _carried_out(_inferred(step, survey, lambda attempt: [attempt.read_whole(side)], effort))
 
 
 def read_naturally(step: Step) -> tuple[Read, Reading | None]:

@@ -12,7 +12,7 @@ from matcalc.expr.conditions import Relation
 from matcalc.expr.nodes import Expr
 from matcalc.expr.properties import Property
 from matcalc.notation import distributions, forms
-from matcalc.notation.meaning import arithmetic, densities, strain
+from matcalc.notation.meaning import arithmetic, densities, integrals, strain
 from matcalc.notation.meaning.attempt import Attempt, Mismatch
 from matcalc.notation.meaning.drafts import Draft
 from matcalc.parsing.cursor import CLOSERS, CLOSING
@@ -70,6 +70,7 @@ def between(text: str, signs: list[Token]) -> list[Span]:
 
 def read_sides(attempt: Attempt, statement: Statement) -> list[Draft]:
     """Both sides, with one shape. A plain number takes the shape of the other side."""
+    statement = integrals.prepared(attempt, statement) if attempt.scope.analysis else statement
     left, right = attempt.read_whole(statement.left), attempt.read_whole(statement.right)
     attempt.where = statement.right.text, statement.right.tree
     if left.is_scalar != right.is_scalar:

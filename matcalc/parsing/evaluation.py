@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING
 
 from matcalc.errors import LimitError, MatcalcError
 from matcalc.parsing import conditions, opaque
+from matcalc.parsing.lexer import Token
 from matcalc.parsing.scope import Convention
-from matcalc.parsing.syntax import Syntax
+from matcalc.parsing.syntax import Running, Syntax
 
 if TYPE_CHECKING:
     from matcalc.parsing.parser import Parser
 
 _UNSEEN_OPENER = re.compile(r"\\left\s*\.\s*")
+_RUNNING = (*"rstuvwxyz", "theta", "phi")
 
 
 def before_bar(parser: Parser, terms: list[Syntax], first: int) -> list[Syntax]:
@@ -31,6 +33,7 @@ def before_bar(parser: Parser, terms: list[Syntax], first: int) -> list[Syntax]:
         return [parser.product(opaque.evaluated(parser, first))]
     body = Syntax("sum", False, tuple(terms[start:]), starts[start], terms[-1].end)
     parser.take()
+    brace_scripts(parser, parser.at)
     if node := at_scripts(parser, body if body.parts[1:] else terms[-1]):
         return [*terms[:start], parser.product(node)]
     parser.jump(bar)
@@ -45,15 +48,19 @@ def has_limits(parser: Parser, node: Syntax) -> bool:
     """[F]₀¹ has, but [Ax]ᵢ² is the square of an entry."""
     if node.kind != "group" or node.value != "[" or not parser.scope.calculus:
         return False
+    brace_scripts(parser, parser.at)
     level = parser.level(parser.at, opaque.past_scripts(parser, parser.at))
     is_indexed = any(parser.tokens[at].value in (*"ijk", *parser.bound) for at in level)
     has_both = sorted(parser.tokens[at].kind for at in level[::2]) == ["^", "_"]
-    return has_both and not (is_indexed or parser.survey.is_linear_algebra)
+    scripts = parser.tokens[parser.at : opaque.past_scripts(parser, parser.at)]
+    is_no_place = any(one.value == 0 or one.kind == "∞" for one in scripts)
+    is_no_place &= not parser.survey.has_arrays
+    return has_both and (is_no_place or not (is_indexed or parser.survey.is_linear_algebra))
 
 
-def at_scripts(parser: Parser, body: Syntax) -> Syntax | None:
+def at_scripts(parser: Parser, body: Syntax, *variable: str) -> Syntax | None:
     """The body at the point below, or between that and the point above."""
-    mark, points, names = parser.at, {}, list[str]()
+    mark, points, names = parser.at, {}, list(variable)
     try:
         while parser.token.kind in ("_", "^"):
             sign, end = parser.take().kind, parser.matching(parser.at) + 1
@@ -68,11 +75,38 @@ def at_scripts(parser: Parser, body: Syntax) -> Syntax | None:
     except MatcalcError:
         points = {}
     names = names or _variables(parser, body, len(points.get("_", ())))
+    values = (*points.get("^", ()), *points.get("_", ()))
+    if len(points) == len(values) == 2:  # which letter runs may show only in the whole step
+        letters = {*body.names()}.intersection(_RUNNING) - {x for y in values for x in y.names()}
+        if running := Running(names or sorted(letters)):
+            parser.survey.has_analysis = True
+            return parser.node("at", running, (body, *values), body.start)
     if not names or "_" not in points or any(len(x) != len(names) for x in points.values()):
         parser.jump(mark)
         return None
-    values = (*points.get("^", ()), *points["_"])
     return parser.node("at", tuple(names), (body, *values), body.start)
+
+
+def brace_scripts(parser: Parser, at: int) -> None:
+    """TeX takes all of a fraction or a root in ^\\frac{π}{2}."""
+    tokens = parser.tokens
+    while tokens[at].kind in ("_", "^"):
+        end = first = at + 1
+        for _ in range({"frac": 2, "√": 1}.get(tokens[first].kind, 0)):
+            end = parser.matching(min(end + 1, len(tokens) - 1))
+        if first < end < len(tokens) - 1:
+            tokens.insert(end + 1, Token("}", None, tokens[end].end, tokens[end].end))
+            tokens.insert(first, Token("{", None, tokens[first].start, tokens[first].start))
+        at = min(parser.matching(first) + 1, len(tokens) - 1)
+
+
+def limits_at(parser: Parser, at: int, variable: str) -> tuple[Syntax, ...]:
+    """The upper and the lower limit of an integral, if it has both."""
+    mark, parser.survey.has_analysis = parser.at, True
+    parser.jump(at)
+    node = at_scripts(parser, Syntax("number", 1, (), 0, 0), variable)
+    parser.jump(mark)
+    return node.parts[1:] if node and node.value == (variable,) and node.parts[2:] else ()
 
 
 def _point(parser: Parser, stretch: conditions.Stretch) -> tuple[list[str], list[Syntax]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from matcalc.errors import LimitError, MatcalcError
-from matcalc.parsing import opaque, scripts
+from matcalc.parsing import evaluation, opaque, scripts
 from matcalc.parsing.cursor import CLOSERS
 from matcalc.parsing.lexer import Token
 from matcalc.parsing.scope import Convention, with_own_tables
@@ -202,32 +202,56 @@ def _in_brackets(parser: Parser, moment: Moment) -> tuple[list[Syntax], Moment]:
 
 
 def _integral(parser: Parser) -> Syntax:
-    """Only the plain kind: one sign, and one dx at the end."""
+    """Each sign has its dx at the end, or in a numerator there."""
     first, tokens = parser.at, parser.tokens
     parser.count()
+    evaluation.brace_scripts(parser, first + 1)
     start = opaque.past_scripts(parser, first + 1)
-    level = parser.level(start)
-    ends = [at for at in level if tokens[at].value == "d" and tokens[at + 1].kind in ("name", "{")]
-    inside = [tokens[at] for at in level if ends and at < ends[0]]
-    if not inside or any(x.kind in RELATIONS or _SPELLINGS.get(x.spelling) == "∫" for x in inside):
-        raise parser.error("this integral is not understood", tokens[first])
-    sign = tokens[ends[0]]  # the d, which must not be read as a factor
-    tokens[ends[0]] = place = Token("stop", None, sign.start, sign.start)
+    end = _own_differential(parser, start)
+    sign = tokens[end]  # the d, which must not be read as a factor
+    tokens[end] = place = Token("stop", None, sign.start, sign.start)
     try:
         parser.jump(start)
-        body = parser.expression()
+        body = parser.expression() if start < end else Syntax("number", 1, (), *[sign.start] * 2)
     finally:
         tokens[tokens.index(place)] = sign
     if parser.token is not place:
         raise parser.error("this integral is not understood", tokens[first])
     parser.jump(parser.at + 1)
     variable = scripts.written_name(parser).name
-    if parser.token.value == "d":
-        raise parser.error("multiple integrals are not understood", tokens[first])
-    limits = tokens[first + 1 : start]
-    mentions = tuple(one.value for one in limits if one.kind == "name")
-    moment = Moment("∫", (variable,), f"{_text_of(limits)} d{variable}", mentions=mentions)
-    return parser.node("moment", moment, (body,), tokens[first].start)
+    is_before = start == end and parser.starts_factor()  # as physicists write ∫dx f(x)
+    if is_before or "d" in (variable, parser.token.value) or parser.token.kind in ("^", "'"):
+        raise parser.error("this integral is not understood", tokens[first])
+    below = tokens[first + 1 : start]
+    mentions = tuple(one.value for one in below if one.kind == "name")
+    moment = Moment("∫", (variable,), f"{_text_of(below)} d{variable}", mentions=mentions)
+    limits = evaluation.limits_at(parser, first + 1, variable)
+    return parser.node("moment", moment, (body, *limits), tokens[first].start)
+
+
+def _own_differential(parser: Parser, start: int) -> int:
+    """The place of its d, past those of inner integrals. One in a numerator is moved behind."""
+    tokens, inner = parser.tokens, 0
+    for at in parser.along(start):
+        token = tokens[at]
+        if token.kind in RELATIONS:
+            break
+        inner += _SPELLINGS.get(token.spelling) == "∫"
+        if token.value == "d" and tokens[at + 1].kind in ("name", "{"):
+            if not inner:
+                return at
+            inner -= 1
+        elif token.kind == "frac" and tokens[at + 1].kind == "{" and not inner:
+            d = parser.matching(at + 1) - 2
+            end = parser.matching(min(d + 3, len(tokens) - 1))
+            is_rate = any(one.value == "d" for one in tokens[d + 2 : end])
+            if tokens[d].value == "d" and tokens[d + 1].kind == "name" and not is_rate:
+                behind = tokens[end].end
+                moved = [Token("name", one.value, behind, behind) for one in tokens[d : d + 2]]
+                unit = [Token("number", 1, tokens[d].start, tokens[d].start)] * (d == at + 2)
+                tokens[d : end + 1] = [*unit, *tokens[d + 2 : end + 1], *moved]
+                return end - 1 + len(unit)
+    raise parser.error("this integral is not understood", tokens[start - 1])
 
 
 def _has_condition(parser: Parser) -> bool:

@@ -7,12 +7,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 from matcalc.expr.properties import Property
 from matcalc.expr.sizes import UNIT, Size
 from matcalc.parsing.laws import Guess, Law
 from matcalc.parsing.syntax import Opaque, Syntax, Written
+
+if TYPE_CHECKING:
+    from matcalc.calculus.integrals import Analysis
 
 Kind = Literal["scalar", "vector", "row", "matrix"]
 Record = TypeVar("Record")
@@ -134,6 +137,7 @@ class Survey:
     has_capitals: bool = False
     has_logarithms: bool = False  # or exponentials
     has_moments: bool = False  # E, Var or Cov
+    has_analysis: bool = False  # an integral, or [F]₀¹
     averaged: set[str] = field(default_factory=set)  # the names that stand alone under those
     names_its_norms: bool = False  # as ‖A‖_F and σ_max(A) do, so that ‖A‖₂ is the spectral one
     has_dots: bool = False  # that were filled in
@@ -204,6 +208,7 @@ class Survey:
         self.times |= other.times
         self.has_logarithms |= other.has_logarithms
         self.has_moments |= other.has_moments
+        self.has_analysis |= other.has_analysis
         self.averaged |= other.averaged
         self.names_its_norms |= other.names_its_norms
         self.has_dots |= other.has_dots
@@ -269,6 +274,8 @@ class Scope:
     rates: frozenset[str] = frozenset()  # the ẋ that have been written so far
     numbers: frozenset[str] = frozenset()  # capitals that this section uses as numbers
     guess: Guess = field(default_factory=Guess)
+    may_analyse: bool = True
+    analysis: Analysis | None = None  # works out the integrals and limits of one reading
 
     # The checker parses one text many times. `replace` shares this; a change of the tables ends it.
     parsed: dict[object, Parsed] = field(default_factory=dict, repr=False, compare=False)

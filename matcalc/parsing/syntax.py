@@ -36,7 +36,7 @@
 | `indicator` | | a product of conditions |
 | `cases` | | each value, then its conditions (`all` for "otherwise") |
 | `where` | | the term of a sum or product, then its conditions |
-| `moment` | `Moment` | one argument, or two for a covariance |
+| `moment` | `Moment` | one argument, or two for a covariance; after an integrand, any limits |
 | `normal density` | | the point, the mean, the covariance |
 | `spectral` | the `Written` λᵢ, σ_max or κ | the matrix; its `name` too, if that may be a factor |
 | `series extreme` | an index letter, and `max` or `min` | body |
@@ -122,6 +122,10 @@ class Cut(NamedTuple):
     is_single: bool = False
 
 
+class Running(tuple[str, ...]):
+    """The letters of which one runs between the limits of [F]₀¹."""
+
+
 class Partner(str):
     """The j of a sum over i < j, which is summed over too unless it has a meaning outside."""
 
@@ -169,6 +173,23 @@ class Syntax:
             yield node
             if node.parts:
                 pending += node.parts[::-1]
+
+    def free(self) -> Iterator[Syntax]:
+        """As `walk`, without the names that an integral or [F]₀¹ binds."""
+        pending: list[tuple[Syntax, tuple[str, ...]]] = [(self, ())]
+        while pending:
+            node, bound = pending.pop()
+            if node.kind != "name" or node.value.name not in bound:
+                yield node
+            pending += ((part, bound) for part in node.parts[:0:-1])
+            if node.parts:
+                pending.append((node.parts[0], bound + node.binds))
+
+    @property
+    def binds(self) -> tuple[str, ...]:
+        if self.kind == "moment":
+            return tuple(self.value.over) if self.value.is_integral else ()
+        return self.value if isinstance(self.value, Running) else ()
 
     def names(self) -> list[str]:
         """In the order of the text, as often as each is written."""

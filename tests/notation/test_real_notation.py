@@ -87,7 +87,7 @@ def test_is_a_call(text):
         r"$$F \Big|_0^1 = 0$$",
         r"$$y \Big|_{x=0}^{x=1} = 0$$",
         r"$$(2x + y)\Big|_{x=1} = 7$$",
-        r"$$e^{-x} \Big|_0^\infty = -1$$",
+        r"$$\sin x \Big|_0^\infty = 0$$",
     ],
 )
 def test_a_value_that_the_text_does_not_give_is_not_judged(text):

@@ -10,7 +10,7 @@ import pytest
 import matcalc
 from matcalc.cli.main import main
 
-RIGHT, WRONG, UNCHECKED = "$(AB)^T = B^T A^T$", "$(A + B)^T = A^T - B^T$", r"$\int x\,dx = x^2$"
+RIGHT, WRONG, UNCHECKED = "$(AB)^T = B^T A^T$", "$(A + B)^T = A^T - B^T$", r"$\int x^x\,dx = 2$"
 
 
 @pytest.fixture

@@ -99,6 +99,8 @@ class Search:
         kinds = {key: choice for key, choice in choices.items() if key[0] not in "|["}
         settled = {**step.scope.settled, **kinds} if finding.read else step.scope.settled
         self.pinned = replace(step.scope, habits={**step.scope.habits, **choices}, settled=settled)
+        # An integral that was not worked out is not mended by making it an easier one.
+        self.pinned.may_analyse = finding.read is None or bool(finding.read.reading.analysis)
         numbers = (
             {x.name for x in finding.read.reading.symbols if x.is_scalar} if finding.read else set()
         )

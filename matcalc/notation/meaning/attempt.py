@@ -108,6 +108,7 @@ class Attempt:
         self.text = ""
         self.where: tuple[str, Syntax] | None = None
         self.bindings: dict[str, Draft] = {}
+        self.outside: set[str] = set()  # the names that the statement has outside any integral
         self.bound: dict[str, Position] = {}
         self.free: dict[str, Position] = {}
         self.ranges: dict[str, Dim] = {}  # of the first Σ over each letter

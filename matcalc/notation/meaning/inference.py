@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from matcalc import limits
 from matcalc.budget import EFFORT, READING
 from matcalc.errors import LimitError, MatcalcError
+from matcalc.expr.conditions import Condition
 from matcalc.expr.nodes import Expr, Signature, Symbol
 from matcalc.notation.meaning import axes, blocks, families, means, places, signals, slices
 from matcalc.notation.meaning.attempt import Attempt, Costs, Misfit, Mismatch
@@ -21,6 +22,7 @@ from matcalc.notation.printing import show_name
 from matcalc.parsing.scope import Convention, Parsed, Scope, Survey, indexed
 
 if TYPE_CHECKING:
+    from matcalc.calculus.integrals import Analysis
     from matcalc.notation.meaning.measures import Chance
 
 # These register the rules that `Attempt.read` follows.
@@ -55,6 +57,13 @@ class Reading:
     differentiated: list[Expr]
     survey: Survey
     chance: Chance | None
+    analysis: Analysis | None  # if its integrals and limits were worked out
+
+    @property
+    def needs(self) -> list[Condition]:
+        """The signs that were taken for granted in that."""
+        needs = dict.fromkeys(self.analysis.needs if self.analysis else ())
+        return [one for one in needs if not one.is_known]
 
 
 def survey_of(scope: Scope, parsed: Iterable[Parsed]) -> Survey:
@@ -150,6 +159,7 @@ def infer(
         differentiated=list(map(_VALUE, attempt.differentiated)),
         survey=survey,
         chance=attempt.chance,
+        analysis=scope.analysis,
     )
     if attempt.chance is None:  # which goes on using it
         attempt.discard()

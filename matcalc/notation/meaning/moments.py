@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from matcalc.expr import build
 from matcalc.expr.properties import Property
-from matcalc.notation.meaning import opaque, strain, symbols
+from matcalc.notation.meaning import integrals, opaque, strain, symbols
 from matcalc.notation.meaning.arithmetic import constant
 from matcalc.notation.meaning.attempt import Attempt, reads
 from matcalc.notation.meaning.drafts import ONE, Dim, Draft, Position
@@ -47,6 +47,10 @@ def _moment(attempt: Attempt, node: Syntax) -> Draft:
     is_nested = moment == Moment("E") and inside.kind == "moment" and inside.value.name == "E"
     if is_nested and inside.value.held and not inside.value.below:  # the law of total expectation
         return attempt.read(Syntax("moment", moment, inside.parts, *node.span))
+    if moment.is_integral and node.parts[1:]:
+        if analysis := attempt.scope.analysis:
+            return integrals.worked(attempt, analysis.integral, moment.over[0], node)
+        node = Syntax("moment", moment, node.parts[:1], *node.span)
     moment = _in_force(attempt, moment)
     if attempt.scope.guess.is_guessed and not moment.is_integral:
         attempt.doubts.append("the text does not say which symbols are random")

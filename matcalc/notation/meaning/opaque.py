@@ -13,7 +13,7 @@ from itertools import pairwise
 
 from matcalc.errors import MatcalcError
 from matcalc.expr import build
-from matcalc.notation.meaning import indexing, symbols
+from matcalc.notation.meaning import indexing, integrals, symbols
 from matcalc.notation.meaning.attempt import (
     IN_CLAIM,
     RULES,
@@ -29,7 +29,7 @@ from matcalc.parsing.names import ACCENTS, GREEK
 from matcalc.parsing.opaque import term_in
 from matcalc.parsing.parser import parse_in
 from matcalc.parsing.scope import Declaration, Form, Survey
-from matcalc.parsing.syntax import Opaque, Syntax
+from matcalc.parsing.syntax import Opaque, Running, Syntax
 
 # The kinds of node whose text is a term by itself, and what to call them.
 _DELIMITED = {
@@ -127,6 +127,13 @@ def _term(attempt: Attempt, node: Syntax) -> Opaque:
 def _at(attempt: Attempt, node: Syntax) -> Draft:
     body, *values = node.parts
     inside, names = reached(attempt, _names_in(body)), node.value
+    if isinstance(names, Running):
+        running = [x for x in names if x not in {*attempt.bindings, *attempt.outside}]
+        names = running if names[1:] else names
+        if len(names) != 1:
+            raise attempt.refusal("it is not clear which letter runs between these limits")
+        if (analysis := attempt.scope.analysis) and _stem(names[0]) in inside:
+            return integrals.worked(attempt, analysis.difference, names[0], node)
     if inside.isdisjoint(map(_stem, names)) or any(x in attempt.scope.definitions for x in names):
         raise attempt.refusal(VARIES)
     constants = {*map(_stem, (*names, *attempt.scope.definitions)), "e", "pi"}

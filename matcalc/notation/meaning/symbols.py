@@ -168,6 +168,8 @@ def named(attempt: Attempt, name: str) -> Draft:
             side = Dim()
             attempt.constants.append((side, False))
             return attempt.draft(side, side, build.identity, side)
+        if name == "e" and (scope.analysis or _is_arithmetic(attempt)):
+            return attempt.scalar(build.apply, "exp", build.ONE)
         if name == "e" and not attempt.survey.is_linear_algebra:
             attempt.doubts.append("e may be Euler's number")
         if name == "d" and attempt.survey.differentials:
@@ -182,6 +184,10 @@ def named(attempt: Attempt, name: str) -> Draft:
         kind = form.kind or cast("Kind", attempt.choose(state, priors(attempt, name)))
         return symbol(attempt, name, name, kind, declaration=Declaration(form))
     return symbol(attempt, name, name)
+
+
+def _is_arithmetic(attempt: Attempt) -> bool:
+    return attempt.scope.calculus and attempt.survey.names.keys() <= {"e", "pi"}
 
 
 def node_of(name: str) -> Syntax:
