@@ -186,7 +186,8 @@ def values_at(polys: Sequence[Poly], point: Mapping[int, Any]) -> list[Any]:
     """Polynomials of one ring at one point, whose powers they share."""
     spend(sum(map(len, polys)) / 2)
     if set(map(type, point.values())) <= {fmpq}:
-        coordinates = [point.get(v, _ZERO) for v in range(polys[0].context().nvars())]
+        places = range(polys[0].context().nvars())
+        coordinates = list(map(point.get, places, itertools.repeat(_ZERO)))
         return [p(*coordinates) for p in polys]
     powers = {v: [value] for v, value in point.items()}
     totals = []

@@ -110,7 +110,7 @@ def _groups(formula: Formula) -> Sequence[Group]:
     variables = formula.variables
     if len(variables) > 1 and all(variable.is_scalar for variable in variables):
         return [variables]
-    return [(variable,) for variable in variables]
+    return list(zip(variables))
 
 
 def _first_order(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from matcalc.calculus.result import Derivative, Part
     from matcalc.calculus.working import Line
 
+_NAME = operator.attrgetter("name")
 _LONGEST_UNABBREVIATED = 1000  # characters, for the formula alone
 _LARGEST_UNNAMED = 1000  # symbols and operations, in all the steps and conditions together
 
@@ -28,11 +30,10 @@ class Wording:
     def __init__(self, derivative: Derivative, style: StyleName) -> None:
         self.derivative, self.style, self.spelling = derivative, style, STYLES[style]
         formula = derivative.formula
-        self.declared = {symbol.name for symbol in formula.symbols}
-        self.declared.update(formula.definitions, [f.name for f in formula.functions])
+        self.declared = {*map(_NAME, formula.symbols + formula.functions), *formula.definitions}
         self.habits = habits_in(formula.text)
         self.defined = derivative.defined
-        self.shown = list(map(self.defined.folded, derivative.exprs))
+        self.shown = [self.defined.folded(part.expr) for part in derivative.parts]
         self.names: dict[Expr, str] = {}
 
     @classmethod

@@ -143,12 +143,10 @@ def _linear(node: Expr, d: Differentials) -> Expr:
 
 
 def _product(node: Expr, d: Differentials) -> Expr:
-    factors = node.args
-    terms = [
-        with_args(node, (*factors[:at], d[factor], *factors[at + 1 :]))
-        for at, factor in enumerate(factors)
-        if factor in d
-    ]
+    factors, terms = node.args, []
+    for at, factor in enumerate(factors):
+        if factor in d:
+            terms.append(with_args(node, (*factors[:at], d[factor], *factors[at + 1 :])))
     return terms[0] if len(terms) == 1 else add(*terms)
 
 

@@ -58,7 +58,10 @@ class Objective:
     @cached_property
     def bounds(self) -> Range:
         """Of the whole function, from its form."""
-        return self._whole.bounds if self._whole else range_of(self._as_written)
+        if self._whole:
+            return self._whole.bounds
+        is_odd = self.polynomial and self.polynomial.total_degree() % 2
+        return Range() if is_odd and not self.conditions else range_of(self._as_written)
 
     @property
     def polynomial(self) -> Poly | None:
@@ -86,9 +89,9 @@ class Objective:
         return dict(enumerate(map(place.__getitem__, self.variables)))
 
     def _values(self, ratios: Sequence[Ratio], place: Place) -> list[Real]:
-        point = self.point(place)
-        values = poly.values_at([ratio.numerator for ratio in ratios], point)
-        for at, (_, bottom) in enumerate(ratios):
+        point, (tops, bottoms) = self.point(place), zip(*ratios, strict=True)
+        values = poly.values_at(tops, point)
+        for at, bottom in enumerate(bottoms):
             if not bottom.is_one():
                 values[at] /= poly.value_at(bottom, point)
         return values

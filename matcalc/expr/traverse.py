@@ -14,7 +14,7 @@ from matcalc.expr.sizes import Index, Size
 
 def walk(*roots: Expr) -> list[Expr]:
     """Every distinct node, each after its arguments, from left to right."""
-    return list(_walk(*roots))
+    return _walk(*roots)[:]
 
 
 @functools.lru_cache(maxsize=32)  # one formula is asked many questions in a row
@@ -172,7 +172,10 @@ def free_indices_of_parts(*roots: Expr) -> dict[Expr, dict[Index, None]]:
 
 
 def free_indices(*roots: Expr) -> list[Index]:
-    if not any(x.has(nodes.Entry) or x.has(nodes.Member) or x.has(nodes.Derivative) for x in roots):
+    for root in roots:
+        if root.has(nodes.Entry) or root.has(nodes.Member) or root.has(nodes.Derivative):
+            break
+    else:
         return []
     free = free_indices_of_parts(*roots)
     return list(dict.fromkeys(index for root in roots for index in free[root]))

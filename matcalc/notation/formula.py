@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import operator
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -37,6 +38,7 @@ _EQUATION = re.compile(
 _RAISED_VARIABLE = re.compile(r"(?P<name>.+?)(?:(?P<square>\^\{?2\}?|²)|\^[{(]?-1[})]?|⁻¹)\s*")
 _ENCLOSED = re.compile(r"\s*[(\[](.*)[)\]]\s*")
 _RUN_TOGETHER = re.compile("[A-Z].")
+_NAME = operator.attrgetter("name")
 _NOT_SCALAR = 3.2  # dearer than reading small letters as scalars, cheaper than reading Ax so
 _LONGEST_REPAIRED = 500  # characters
 _NATURAL = 1.6  # the cost of reading one small letter otherwise
@@ -94,9 +96,8 @@ def read(
     text, scope = _with_scope(source, let)
     wrt, renamed = _reparametrized(scope, text, wrt) if wrt and not wrt.isalpha() else (wrt, [])
     names = _variables_named(wrt) if wrt is not None else []
-    known = [written.base.partition("_")[0] for written in names]
-    text, parameters = _without_head(text)
-    known += [name.partition("_")[0] for name in parameters]
+    text, parameters = _without_head(text) if "=" in text else (text, ())
+    known = [name.partition("_")[0] for name in (*map(_NAME, names), *parameters)]
     parsed = parse_in(scope, text, known=known)
     if parsed.survey.has_moments:
         declare_scalars(scope, [parsed], parsed.survey.averaged)
@@ -114,7 +115,7 @@ def read(
             ways = _ways_out(scope, parsed, misfit.span, names, known, expect)
             misfit.hint = "; ".join(ways) or misfit.hint
         raise
-    if confined := _symmetric_by_domain(reading, len(names)):
+    if reading.exprs[0].has(nodes.Spectral) and (confined := _symmetric_by_domain(reading, names)):
         for at in confined:
             statements.declare(scope, names[at], forms.read_declaration("symmetric"))
         reading = _read_in(scope, parsed, names, expect)
@@ -132,20 +133,18 @@ def read(
             text=text,
             span=parsed.tree.span,
         )
-    if not all(one.name in reading.survey.names for one in names):
+    if not reading.survey.names.keys() >= set(map(_NAME, names)):
         _refuse_absent(formula, names, reading.survey)
     if any(map(_RUN_TOGETHER.match, parsed.survey.names)):
         _refuse_run_together(scope, parsed, names)
     return formula
 
 
-def _symmetric_by_domain(reading: Reading, count: int) -> list[int]:
+def _symmetric_by_domain(reading: Reading, names: list[Written]) -> list[int]:
     """The places of the variables that can only move among symmetric matrices, as in logm(X)."""
-    if not reading.exprs[0].has(nodes.Spectral):
-        return []
     needed = domain_conditions(reading.exprs[0])
     definite = {one.subject for one in needed if one.requirement.endswith("definite")}
-    variables = enumerate(reading.exprs[1 : 1 + count])
+    variables = enumerate(reading.exprs[1 : 1 + len(names)])
     return [at for at, x in variables if x in definite and not facts.is_symmetric(x)]
 
 
@@ -182,8 +181,8 @@ def _with_scope(source: str, let: str) -> tuple[str, Scope]:
 
 def _without_head(text: str) -> tuple[str, tuple[str, ...]]:
     """`f(x, y) = …` names its variables, and is the formula on its right."""
-    left, sign, right = text.partition("=")
-    head = statements.head_in(left.rstrip(":")) if sign else None
+    left, _, right = text.partition("=")
+    head = statements.head_in(left.rstrip(":"))
     return (right.strip(), head[1]) if head else (text, ())
 
 
@@ -269,10 +268,10 @@ def _read_in(
     sides = [side for one in scope.hypotheses for side in (one.left, one.right)]
     survey = survey_of(scope, [*sides, parsed])
     survey.variables += names
-    if scripted := [name for name in names if name.scripts]:
-        survey.indices.update(x for name in scripted for x in name.scripts if x in "ijkl")
-        families.note_indices_of(scripted, scope, survey)
-    plain_names = [written.name for written in names]
+    plain_names = list(map(_NAME, names))
+    if "_" in "".join(plain_names):
+        survey.indices.update(x for name in names for x in name.scripts if x in "ijkl")
+        families.note_indices_of(names, scope, survey)
 
     def plan(attempt: Attempt) -> list[Draft]:
         attempt.prefers_vector_variable = expect == "any" and len(names) == 1
@@ -295,8 +294,10 @@ def _formula(
     scope: Scope, parsed: Parsed, reading: Reading, variables: list[Expr], sides: list[Expr]
 ) -> Formula:
     expr, symbols, definitions = reading.exprs[0], reading.symbols, {}
-    stated = [f"{one.head} = {one.body.text}" for one in scope.definitions.values()]
-    stated += [f"{one.left.text} {one.sign} {one.right.text}" for one in scope.hypotheses]
+    stated = []
+    if scope.definitions or scope.hypotheses:
+        stated += [f"{one.head} = {one.body.text}" for one in scope.definitions.values()]
+        stated += [f"{one.left.text} {one.sign} {one.right.text}" for one in scope.hypotheses]
     if reading.chance:  # what has been averaged over is no argument of the formula
         averaged = set(reading.chance.random) - set(symbols_in(*reading.exprs))
         stated += [forms.describe(one) for one in symbols if one in averaged]

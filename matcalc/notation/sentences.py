@@ -80,14 +80,20 @@ class Text(NamedTuple):
         return pieces
 
     def render(self, style: Style = "unicode", in_math: bool = False) -> str:
-        if not self.parts and style != "latex":
-            return self.template.replace("$", "")
+        if style != "latex":  # which alone needs to know of the mathematics in the words
+            parts, texts = iter(self.parts), []
+            for at, run in enumerate(self.template.split("$")):
+                first, *rest = run.split("{}") if self.parts else [run]
+                texts.append(first)
+                for after in rest:
+                    texts += _rendered(next(parts), style, in_math != at % 2), after
+            return "".join(texts)
         runs = []
         for is_math, pieces in itertools.groupby(
             self.segments(in_math), key=lambda piece: piece[0]
         ):
             run = "".join(_rendered(piece, style, is_math) for _, piece in pieces)
-            runs.append(f"${run}$" if style == "latex" and is_math and not in_math else run)
+            runs.append(f"${run}$" if is_math and not in_math else run)
         return "".join(runs)
 
 

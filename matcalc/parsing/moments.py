@@ -29,8 +29,8 @@ _OF_DISTRIBUTIONS = frozenset("theta phi psi mu lambda pi beta sigma alpha p q P
 def term(parser: Parser) -> Syntax | None:
     """The moment, integral or density that begins here, if one does."""
     token = parser.token
-    if token.kind == "name" and token.value not in ("E", "V"):
-        return _density(parser) if token.value == "N" else None
+    if token.kind != "unknown" and token.value not in ("E", "V", "var"):
+        return _density(parser) if token.kind == "name" and token.value == "N" else None
     name = _operator_at(parser, parser.at)
     if name == "∫":
         return _integral(parser) if parser.scope.calculus else None

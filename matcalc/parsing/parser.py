@@ -169,7 +169,7 @@ class Parser(Cursor):
 
     def signed_term(self) -> Syntax:
         start = self.token.start
-        is_negative = self.signs()
+        is_negative = self.token.kind in ("+", "-") and self.signs()
         term = self.product()
         divisions = 0
         while self.token.kind in _BINARY:
@@ -279,10 +279,9 @@ class Parser(Cursor):
         self.depth += 1
         if self.depth > limits.NESTING:
             raise self.too_deep()
-        is_claim = self.scope.calculus
         node = conditions.piecewise(self) or (
             self.factor_of_claim()
-            if is_claim
+            if self.scope.calculus
             else scripts.postfixes(self, moments.term(self) or self.primary())
         )
         if self.token.kind == "label":

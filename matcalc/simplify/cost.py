@@ -42,7 +42,7 @@ class Costs(dict[Expr, int]):
             for arg in args:
                 cost += self[arg]
             if kind is nodes.Add:
-                signed = sum([_is_negated(arg) for arg in args[1:]])
+                signed = sum(map(_is_negated, args[1:]))
                 cost += GLYPH * (len(args) - 1 - signed) + BRACKETS
             elif kind is nodes.Mul:
                 arrays = sum([not arg.is_scalar for arg in args])

@@ -49,13 +49,13 @@ def _with_number_outside(ws: Workspace, terms: Sum, shape: Shape) -> Sum:
 
 def _is_mostly_transposed(ws: Workspace, terms: Sum) -> bool:
     atoms = [ws.spelling.get(atom, atom) for _, word in terms for atom in word]
-    return 2 * sum([type(atom) is nodes.Transpose for atom in atoms]) > len(atoms) + 1
+    return 2 * list(map(type, atoms)).count(nodes.Transpose) > len(atoms) + 1
 
 
 def _signed(ws: Workspace, terms: Sum, shape: Shape) -> Expr:
     """−A(y − x) + b is written A(x − y) + b."""
-    parts = terms_in(terms)
-    if parts and parts[0][0] < 0:
+    if next(iter(terms.values()), 0) < 0:
+        parts = terms_in(terms)
         number, powers, word = parts[0]
         unsigned = writing.of_term(ws, (-number, powers, word), shape)
         if unsigned.has(nodes.Add) and ws.is_open(unsigned) and (turned := _turned(unsigned)):

@@ -82,7 +82,7 @@ def _sum(ws: Workspace, node: nodes.Add) -> Term:
 
 
 def _entrywise_product(ws: Workspace, node: nodes.Mul) -> Term:
-    factors = [term_of(ws, arg) for arg in node.args]
+    factors = list(map(ws.term_of, node.args))
     if node.is_scalar or node.args[-2].is_scalar:
         term = words.product(ws, factors)
     else:
@@ -127,7 +127,7 @@ _READERS: dict[type[Expr], Callable[[Workspace, Any], Term]] = {
     nodes.Mul: _entrywise_product,
     nodes.Power: functions.power,
     nodes.Apply: functions.apply,
-    nodes.MatMul: lambda ws, node: words.product(ws, [term_of(ws, arg) for arg in node.args]),
+    nodes.MatMul: lambda ws, node: words.product(ws, map(ws.term_of, node.args)),
     nodes.Transpose: lambda ws, node: words.transposed(ws, term_of(ws, node.args[0])),
     nodes.Inverse: _of_argument(inverses.inverse),
     nodes.PseudoInverse: lambda ws, node: inverses.pseudo_inverse(ws, node.args[0]),

@@ -61,7 +61,7 @@ def shortest(ws: Workspace, terms: Sum, shape: Shape) -> Sum:
                 if ws.events != events or shape == SCALAR:
                     candidates.append(factoring.factored(ws, opened, shape))
                     events = ws.events
-    if len(flat) > 1 or ws.lively:
+    if (len(flat) > 1 or ws.lively) and (shape == SCALAR or ws.products):
         candidates += commutative.alternatives(ws, terms, flat, shape)
     if len(candidates) == 1:
         return candidates[0]
@@ -112,7 +112,7 @@ def bracketed(ws: Workspace, terms: Sum, shape: Shape) -> Term:
         return bracketed(ws, array, shape)
     content = content_of(terms)
     primitive = divided(terms, content)
-    for sign in (1, -1):
+    for sign in (1, -1) if ws.sums else ():
         signed = primitive if sign == 1 else divided(primitive, -1)
         known = ws.found.get(("bracket", frozenset(signed.items())))
         if known:
@@ -142,7 +142,7 @@ def _natural_scale(terms: Sum, content: Rational) -> Rational:
     would_swell = content.denominator != 1 and max(max(numbers), -min(numbers)) > 100 * content
     if would_swell or 1 in numbers or -1 in numbers:
         scale = 1
-    return -scale if all(number < 0 for number in numbers) else scale
+    return -scale if max(numbers) < 0 else scale
 
 
 def _is_lively(ws: Workspace, key: tuple[Powers, Word]) -> bool:
@@ -151,7 +151,7 @@ def _is_lively(ws: Workspace, key: tuple[Powers, Word]) -> bool:
         if atom in ws.reactions:
             return True
         powers += ws.products.get(atom, ())
-    return any(
-        base in ws.lively or (exponent < 0 and type(base) is not nodes.SizeValue)
-        for base, exponent in powers
-    ) or (len(word) > 1 and type(word[-1]) is nodes.Ones)
+    for base, exponent in powers:
+        if base in ws.lively or (exponent < 0 and type(base) is not nodes.SizeValue):
+            return True
+    return len(word) > 1 and type(word[-1]) is nodes.Ones

@@ -224,8 +224,9 @@ def column_end(word: Word, start: int = 0) -> int:
 
 def content_of(terms: Sum) -> Rational:
     """The positive number that leaves whole coefficients without a common divisor."""
-    above = math.gcd(*[number.numerator for number in terms.values()])
-    below = math.lcm(*[number.denominator for number in terms.values()])
+    above, below = 0, 1
+    for number in terms.values():
+        above, below = math.gcd(above, number.numerator), math.lcm(below, number.denominator)
     return above if below == 1 else Fraction(above, below)
 
 

@@ -46,7 +46,7 @@ def of_term(ws: Workspace, term: Term, shape: Shape) -> Expr:
     array = of_word(ws, word, shape)
     if number == 1 and not powers:
         return array
-    written = build.mul(build.number(number), *of_powers(ws, powers), array)
+    written = build.mul(build.number(number), *(of_powers(ws, powers) if powers else ()), array)
     ws.terms.setdefault(written, term)
     return written
 

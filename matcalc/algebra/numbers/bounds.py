@@ -27,7 +27,8 @@ class Range(NamedTuple):
     high: Real = None
 
     def __neg__(self) -> Range:
-        return Range(*(None if end is None else -end for end in (self.high, self.low)))
+        low, high = self
+        return Range(None if high is None else -high, None if low is None else -low)
 
     def within(self, other: Range) -> Range:
         lows, highs = (
@@ -115,6 +116,8 @@ def _size(a: Range) -> Range:
 
 
 def _raised(a: Range, exponent: fmpq) -> Range:
+    if a.low is None and a.high is None and exponent.q == 1:
+        return a if exponent.p % 2 else Range(ZERO)
     if exponent.q != 1:
         a = Range(a.low if a.is_nonnegative else ZERO, a.high)
     elif exponent.p % 2 == 0:

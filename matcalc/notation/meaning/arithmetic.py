@@ -155,10 +155,12 @@ def entrywise(attempt: Attempt, make: Any, operands: list[Draft], numpy: bool = 
 
 def multiply(attempt: Attempt, factors: list[Draft]) -> Draft:
     """The matrix product, in which a row followed by a column may stand anywhere as a scalar."""
-    scalars = [x for x in factors if x.is_scalar]
+    scalars: list[Draft] = []
+    inner: list[Draft] = []
     chains: list[list[Draft]] = []
     for x in factors:
         if x.is_scalar:
+            scalars.append(x)
             continue
         if not chains or (x.is_row and chains[-1][-1].cols is not ONE):
             chains.append([x])
@@ -166,7 +168,8 @@ def multiply(attempt: Attempt, factors: list[Draft]) -> Draft:
         chain = chains[-1]
         _join(attempt, chain, x)
         if chain[0].rows is ONE and x.cols is ONE:
-            scalars.append(attempt.scalar(build.matmul, *chains.pop()))
+            inner.append(attempt.scalar(build.matmul, *chains.pop()))
+    scalars += inner
     while len(chains) > 1:
         _join(attempt, chains[-2], chains[-1][0])
     if not chains:

@@ -26,10 +26,9 @@ def with_parts(scope: Scope, survey: Survey) -> Scope:
 
     It stays an entry if Σ is of a known small size, or if there is a derivative by an entry.
     """
-    parts = (*survey.blocks, *scope.blocks)
-    if not parts or any("".join(variable.scripts).isdigit() for variable in survey.variables):
+    if any("".join(variable.scripts).isdigit() for variable in survey.variables):
         return scope
-    for part in parts:
+    for part in (*survey.blocks, *scope.blocks):
         rows = scope.declarations.get(part.base, UNDECLARED).form.rows
         has_entries = rows is not None and not rows.names
         definition = scope.definitions.get(part.base)

@@ -28,8 +28,9 @@ _INDEX_LETTERS = frozenset("ijklmnpqrs")
 def _name(attempt: Attempt, node: Syntax) -> Draft:
     written: Written = node.value
     if not written.scripts:
-        name = symbols.spelled(attempt, node)
-        if is_counter(attempt, name):
+        name = symbols.spelled(attempt, node) if attempt.survey.bold else written.base
+        has_indices = attempt.bound or attempt.survey.loose or attempt.survey.indices
+        if has_indices and is_counter(attempt, name):
             return _as_number(attempt, name)
         if name in attempt.survey.sequences or name in attempt.survey.sets:
             message = f"{name} is a sequence or a set here, and cannot stand alone"

@@ -132,7 +132,8 @@ def infer(
 ) -> Reading:
     """`plan` reads the formulas and says how they must fit. Dearer choices than `ceiling` fail."""
     scope = axes.with_axes(families.with_families(scope, survey), survey)
-    scope = blocks.with_parts(means.with_means(scope, survey), survey)
+    scope = means.with_means(scope, survey) if scope.calculus else scope
+    scope = blocks.with_parts(scope, survey) if survey.blocks or scope.blocks else scope
     try:
         attempt, drafts, cost, rival = _search(
             scope, survey, plan, conventions, variables, ceiling, effort
@@ -203,8 +204,9 @@ def _search(
         attempt.is_last_resort = is_last_resort
         try:
             drafts = plan(attempt)
-            places.settle(attempt)
-            slices.settle(attempt)
+            if attempt.reaches or attempt.cuts:
+                places.settle(attempt)
+                slices.settle(attempt)
             attempt.settle()
         except Mismatch as mismatch:
             mismatch.__traceback__ = mismatch.__context__ = None  # they would hold every frame

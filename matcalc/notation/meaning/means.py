@@ -13,7 +13,7 @@ _MEAN = re.compile(r"\w+_bar(_[nN])?")
 
 def with_means(scope: Scope, survey: Survey) -> Scope:
     """The scope in which they are defined. The survey takes in their definitions."""
-    for name in list(filter(_MEAN.fullmatch, survey.names)) if scope.calculus else ():
+    for name in list(filter(_MEAN.fullmatch, survey.names)):
         base, _, below = name.partition("_bar")
         runs = [run for run in survey.runs if (run.base, run.scripts) == (base, 1)]
         is_other = name in survey.bases or any(one.name == name for one in survey.variables)

@@ -149,7 +149,7 @@ def is_array(attempt: Attempt, name: str) -> bool:
 
 
 def named(attempt: Attempt, name: str) -> Draft:
-    scope = attempt.scope
+    scope, survey = attempt.scope, attempt.survey
     if name in attempt.bindings:
         return attempt.bindings[name]
     if name in scope.definitions:
@@ -159,7 +159,8 @@ def named(attempt: Attempt, name: str) -> Draft:
     before = signals.undotted(name) if "dot" in name else ""
     if before and signals.follows_from_others(scope, attempt.survey, before):
         return attempt.read(Syntax("rate", None, (node_of(before),), 0, 0))
-    if arguments := _implied_arguments(attempt, name):
+    may_depend = scope.functions or scope.depends or survey.differentiated or survey.signals
+    if may_depend and (arguments := _implied_arguments(attempt, name)):
         return dependent(attempt, name, arguments)
     if name not in scope.declarations and name not in attempt.variables:
         if name == "pi":
