@@ -76,8 +76,9 @@ def _by_factors(
         return [functools.reduce(operator.or_, chosen) for chosen in itertools.product(*parts)]
     certain = [factors[0] for factors in choices if len(factors) == 1]
     for equation in sorted(certain, key=lambda p: (p.total_degree(), len(p))):
-        if (solved := _solved_for_one(equation, len(unknowns))) is not None:
-            variable, value = solved
+        is_sure_to_help = equation.total_degree() == 1 or len(unknowns) == 2
+        if is_sure_to_help and (variable := poly.solvable_for(equation)) is not None:
+            value = equation.context().gen(variable) - equation / equation.derivative(variable)
             others = [math.prod(f[1:], start=f[0]) for f in choices if f != [equation]]
             rest = [poly.substituted(p, variable, value) for p in others]
             points = finite_solutions(rest, [v for v in unknowns if v != variable], nonzero)
@@ -103,16 +104,6 @@ def independent_blocks(supports: Sequence[Sequence[int]]) -> list[tuple[list[int
                 variables |= block[1]
         blocks.append((members, variables))
     return sorted((sorted(members), sorted(variables)) for members, variables in blocks)
-
-
-def _solved_for_one(equation: Poly, count: int) -> tuple[int, Poly] | None:
-    """An unknown and its value, where substituting it is sure to make the system easier."""
-    if equation.total_degree() > 1 and count > 2:
-        return None
-    for v in poly.variables_in(equation):
-        if (slope := equation.derivative(v)).is_constant():
-            return v, equation.context().gen(v) - equation / slope
-    return None
 
 
 def merged(groups: Iterable[Sequence[Point]]) -> list[Point]:

@@ -100,25 +100,28 @@ def raised(p: Poly, exponent: int) -> Poly:
     return p**exponent
 
 
-def is_quick_to_compose(p: Poly, values: Sequence[Poly]) -> bool:
-    """Whether putting these in for its variables is so little work that it need not be cut off."""
-    degree = int(p.total_degree() * max([1, *(value.total_degree() for value in values)]))
-    is_short = degree <= 48 and _most_terms(degree, values[0].context().nvars()) <= 100
-    return is_short and max(map(height, (p, *values))) < 100
-
-
 def substituted(p: Poly, variable: int, value: Poly) -> Poly:
-    if p.degrees()[variable] < 1:
-        return p
+    if value.is_zero() or p.degrees()[variable] < 1:
+        return p.subs({variable: 0})
     *lower, result = coefficients_in(p, variable)
     for coefficient in reversed(lower):
         result = times(result, value) + coefficient
     return result
 
 
+def solvable_for(p: Poly) -> int | None:
+    """The first variable that occurs only as a multiple of itself, as y does in x² − 2y."""
+    for v, degree in enumerate(p.degrees()):
+        if degree == 1 and p.derivative(v).is_constant():
+            return v
+    return None
+
+
 def factors_with_powers(p: Poly) -> list[tuple[Poly, int]]:
     """The irreducible factors, with whole coefficients and a positive leading one."""
-    if p.total_degree() == 1:
+    if len(p) == 1 == len(used := variables_in(p)):
+        return [(p.context().gen(used[0]), int(p.total_degree()))]
+    if solvable_for(p) is not None:  # so it is irreducible
         spend(2 + len(p) / 20)
         content = functools.reduce(fmpq.gcd, p.coeffs(), _ZERO)
         return [(p / (content if p.coefficient(0).p > 0 else -content), 1)]

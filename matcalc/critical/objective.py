@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from flint import fmpq
@@ -16,7 +16,6 @@ from matcalc.algebra.numbers.bounds import Range, range_of
 from matcalc.algebra.numbers.evaluation import Place, evaluate_all, roughly
 from matcalc.algebra.numbers.linear import Matrix
 from matcalc.algebra.numbers.reals import Real
-from matcalc.algebra.numbers.series import Series, composed, expand
 from matcalc.algebra.polynomials import Poly
 from matcalc.budget import Undecided
 from matcalc.calculus.derive import gradient
@@ -110,14 +109,6 @@ class Objective:
         if self.ratio:
             return self._symmetric(self._values(self._bends, place))
         return self._symmetric(evaluate_all([self.hessian[i][j] for i, j in self._pairs], place))
-
-    def series_at(self, arguments: Mapping[Expr, Series], by: int | None = None) -> Series:
-        """f, or its derivative by one variable, where the variables are these series."""
-        if self.polynomial is not None:
-            p = self.polynomial if by is None else self.slopes[by].numerator
-            if found := composed(p, [arguments[v] for v in self.variables]):
-                return found
-        return expand([self.formula if by is None else self.gradient[by]], arguments)[0]
 
     def best_value_at(self, place: Place) -> Real:
         """Exact, where that is cheap."""

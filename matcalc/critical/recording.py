@@ -49,6 +49,10 @@ def value_of(x: Real, is_wanted: bool = False) -> Value:
     return Value(as_float(x), exact)
 
 
+def _without_roots(x: Real) -> Value:
+    return value_of(x) if type(x) is fmpq else Value(as_float(x), None)
+
+
 def point_record(problem: Problem, point: Classified) -> Point:
     coordinates = {
         name: value_of(point.place[v], True)
@@ -56,9 +60,7 @@ def point_record(problem: Problem, point: Classified) -> Point:
     }
     is_short = nodes.Call not in [type(x.exact) for x in coordinates.values()]
 
-    def brief(x: Real) -> Value:
-        return value_of(x) if is_short or type(x) is fmpq else Value(as_float(x), None)
-
+    brief = value_of if is_short else _without_roots
     hessian = None
     if point.hessian is not None:
         rows: list[tuple[Value, ...]] = []

@@ -51,7 +51,7 @@ def inertia(matrix: Matrix) -> Inertia:
     signs, pivots = [], []
     while rows:
         for pivot, row in rows.items():
-            if known_sign(row[pivot]):
+            if side := known_sign(row[pivot]):
                 break
         else:
             pair = next(((i, j) for i in rows for j in rows if known_sign(rows[i][j])), None)
@@ -63,8 +63,8 @@ def inertia(matrix: Matrix) -> Inertia:
             rows[pivot] = {j: rows[pivot][j] + rows[other][j] for j in rows}
             for row in rows.values():
                 row[pivot] = row[pivot] + row[other]
+            side = sign(rows[pivot][pivot])
         top = rows.pop(pivot)
-        side = sign(top[pivot])
         signs.append(side)
         pivots.append(pivot)
         if len(rows) == 1:  # only a sign is left to find, which needs no division

@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from matcalc.algebra import polynomials as poly
 from matcalc.algebra.budget import spend
 from matcalc.algebra.numbers import elementary
 from matcalc.algebra.numbers.arithmetic import Arithmetic
 from matcalc.algebra.numbers.evaluation import ARGUMENT, DEFINITIONS, Place, apply, evaluate
 from matcalc.algebra.numbers.linear import Matrix, identity
 from matcalc.algebra.numbers.reals import ONE, ZERO, Real, is_plain_zero, sign
-from matcalc.algebra.polynomials import Monomial, Poly
+from matcalc.algebra.polynomials import Monomial
 from matcalc.budget import Undecided
 from matcalc.expr.functions import FUNCTIONS
 from matcalc.expr.nodes import Expr, Rational
@@ -111,20 +110,6 @@ def around(place: Place, order: int, steps: Matrix | None = None) -> dict[Expr, 
 
 def _is_nothing(c: Real) -> bool:
     return c.is_zero() if isinstance(c, arb) else is_plain_zero(c)
-
-
-def composed(p: Poly, arguments: Sequence[Series]) -> Series | None:
-    """A polynomial at series with rational coefficients. None where `expand` is the better way."""
-    if any(type(c) is not fmpq for series in arguments for c in series.terms.values()):
-        return None
-    ring = poly.ring(count := arguments[0].variables)
-    values = [ring.from_dict(series.terms) for series in arguments]
-    if not poly.is_quick_to_compose(p, values):
-        return None
-    spend(len(p))
-    whole = p.compose(*values, ctx=ring)
-    terms = dict(zip(poly.monomials(whole), whole.coeffs(), strict=True))
-    return Series.of(terms, count, min(series.order for series in arguments))
 
 
 def expand(formulas: Sequence[Expr], arguments: Mapping[Expr, Series]) -> list[Series]:

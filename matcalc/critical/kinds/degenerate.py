@@ -13,7 +13,7 @@ from matcalc.algebra.numbers import linear
 from matcalc.algebra.numbers.evaluation import Place, written
 from matcalc.algebra.numbers.linear import Inertia, Matrix
 from matcalc.algebra.numbers.reals import ONE, ZERO, Real, is_plain_zero, sign
-from matcalc.algebra.numbers.series import Series, units
+from matcalc.algebra.numbers.series import Series, expand, units
 from matcalc.algebra.polynomials import Monomial, Poly
 from matcalc.budget import Undecided
 from matcalc.critical.kinds.newton_polygons import Terms, signs_near_origin
@@ -89,11 +89,10 @@ class Splitting:
                 for at, v in enumerate(variables)
             }
 
+        slopes = [self._objective.gradient[at] for at in self._solved]
         # An error beyond half the order changes f only beyond the order, as f is stationary.
-        for known in range(1, order // 2 + 1 if self._solved else 0):
-            so_far = arguments(known)
-            slopes = (self._objective.series_at(so_far, at) for at in self._solved)
-            errors = [slope.above(0)._replace(order=order) for slope in slopes]
+        for known in range(1, order // 2 + 1 if slopes else 0):
+            errors = [e.above(0)._replace(order=order) for e in expand(slopes, arguments(known))]
             for at, row in zip(self._solved, self._inverse, strict=True):
                 for weight, error in zip(row, errors, strict=True):
                     steps[at] = steps[at].plus(error.scaled(-weight))
@@ -120,7 +119,7 @@ class Splitting:
     def _reduced(self, basis: Matrix, order: int) -> Series:
         count = len(basis)
         rest = [Series.of(dict(zip(units(count), row, strict=True)), count, order) for row in basis]
-        return self._objective.series_at(self._surface(rest, order)).above(2)
+        return expand([self._objective.formula], self._surface(rest, order))[0].above(2)
 
     def _judged(self, reduced: Series, basis: Matrix) -> Verdict | None:
         found = signs_near_origin(reduced)

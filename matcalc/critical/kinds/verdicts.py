@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from matcalc.algebra.numbers.evaluation import Place, written
 from matcalc.algebra.numbers.reals import ONE, Real, sign
-from matcalc.algebra.numbers.series import Series
+from matcalc.algebra.numbers.series import Series, expand
 from matcalc.budget import OutOfBudget, Undecided
 from matcalc.critical.objective import Objective
 from matcalc.expr import build
@@ -59,7 +59,7 @@ def change_along(objective: Objective, place: Place, path: Path, order: int) -> 
         v: Series.of({(0,): place[v], **{(k,): c for k, c in steps.items()}}, 1, order)
         for v, steps in zip(objective.variables, path, strict=True)
     }
-    return objective.series_at(arguments).above(1)
+    return expand([objective.formula], arguments)[0].above(1)
 
 
 def curve_along(objective: Objective, place: Place, path: Path, order: int) -> Curve | None:

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import functools
 import math
+import operator
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -132,6 +133,9 @@ class _Ratios(Arithmetic[Ratio]):
         return Ratio(self._constant(value if type(value) is int else rational(value)), self._one)
 
     def add(self, terms: list[Ratio]) -> Ratio:
+        tops, bottoms = zip(*terms, strict=True)
+        if bottoms.count(self._one) == len(terms):
+            return Ratio(functools.reduce(operator.add, tops), self._one)
         return functools.reduce(Ratio.plus, terms)
 
     def multiply(self, factors: list[Ratio]) -> Ratio:
