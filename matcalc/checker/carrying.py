@@ -19,8 +19,11 @@ def with_slips(step: Step, chains: Iterable[Chain]) -> Iterator[tuple[Step, str]
     for chain in chains:
         with contextlib.suppress(MatcalcError):
             yield from _with_name_as_rewritten(step, chain)
-            for carried in _with_result(step, chain):
-                yield carried, "it carries an earlier result forward, which is in doubt"
+            # The writer may have gone on from before the slip.
+            before = [one.step.right for one in chain.lines[:-1] if one.claim][:1]
+            for side in dict.fromkeys([last_side(chain), *before]):
+                for carried in _with_result(step, chain, f"({side})"):
+                    yield carried, "it carries an earlier result forward, which is in doubt"
 
 
 def last_side(chain: Chain) -> str:
@@ -59,10 +62,10 @@ def _with_name_as_rewritten(step: Step, chain: Chain) -> Iterator[tuple[Step, st
         yield step.with_definition(key, definition), note
 
 
-def _with_result(step: Step, chain: Chain) -> Iterator[Step]:
+def _with_result(step: Step, chain: Chain, result: str) -> Iterator[Step]:
     """Put in as text, or differentiated once more."""
     first = chain.lines[0]
-    subject, result = first.subject or first.step.left, f"({last_side(chain)})"
+    subject = first.subject or first.step.left
     if len(subject) > 1 and subject != step.left and subject in step.text and first.head is None:
         left, right = (side.replace(subject, result) for side in (step.left, step.right))
         yield replace(step, left=left, right=right)

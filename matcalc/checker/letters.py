@@ -17,6 +17,10 @@ _DRESS = re.compile(r"\\(?:math[a-z]+|bm|pmb|boldsymbol|vec|hat|left|right)(?![a
 _STAR = r"\^(?:\*|\\star|\\ast)"
 _GRAM_WITH_STAR = re.compile(rf"([A-Zuvq]){_STAR}\1|([A-Zuvq])\2{_STAR}")
 _SMALL_LETTER = r"(?:\\(?=[a-z]{2,7}\^)([a-z]+)|(?<![\\_])([a-df-z]))"
+_REAL_I = re.compile(r"(?:\\partial|∂|[{/]d) ?(?:\\mathrm\{)?i\b|(?<![\w\\])i\}?\^\{?-?\d*\.\d")
+_ALL_BUT_LETTERS = re.compile(r"\\(?!chi)[A-Za-z]+|[{}\\]|\^\{?T")
+_SQUARE = r"(?<![A-Za-z])([RrSs]|chi)(?:\s*_\s*\w+)?\s*(?:\^\s*2(?!\d)|²)"
+_COINED = re.compile(rf"\s*(?:([A-Z]{{2,4}})|{_SQUARE})(?:\s*_\s*\w+)?\s*=(.*)")
 # A small letter with a raised k is an iterate if it is updated, transposed, or an argument.
 _ITERATES = [
     re.compile(pattern)
@@ -34,6 +38,7 @@ def note_habits(scope: Scope, texts: list[str]) -> None:
     # A writer who has ᵀ for transposes keeps the prime for names.
     scope.primes_are_names = any(map(_TRANSPOSE_SIGN.search, texts))
     scope.stars_are_adjoints = any(map(_GRAM_WITH_STAR.search, plain))
+    scope.i_is_real = any(map(_REAL_I.search, texts))
     found = [[one[1] or one[2] for x in plain for one in way.finditer(x)] for way in _ITERATES]
     updates = (re.match(rf"{_SMALL_LETTER}\^([kt])\+1:?=.*\^\3.*[-+]", text) for text in plain)
     stepped = {one[1] or one[2] for one in updates if one}
@@ -51,6 +56,18 @@ def formulas_by_heading(document: records.Document) -> dict[int, list[str]]:
         elif isinstance(item, records.Formula):
             texts.append(item.text)
     return sections
+
+
+def note_coined(scope: Scope, texts: list[str]) -> None:
+    """TP = 40 and R² = 0.8 give names, in the sections where their letters mean nothing alone."""
+    plain = [_ALL_BUT_LETTERS.sub(" ", text) for text in texts]
+    heads = [one for text in plain if (one := _COINED.match(text)) and "matrix" not in text]
+    runs = {x[1] for x in heads if x[1] and not re.fullmatch(r"\s*0|\D*[A-Z]\D*", x[3])}
+    runs |= {x for x in scope.stems - scope.declarations.keys() if re.fullmatch("[A-Z]{2,4}", x)}
+    words = set(re.findall("chi|[A-Z]+|[a-z]", re.sub(_SQUARE, " ", " ".join(plain)))) - runs
+    alone = {*words, *"".join(words), *scope.declarations, *scope.definitions}
+    scope.stems |= {f"{x[2]}²" for x in heads if x[2]} | runs
+    scope.stems -= {f"{x}²" for x in alone} | {x for x in runs if set(x) <= alone}
 
 
 def coefficients(texts: list[str]) -> set[str]:

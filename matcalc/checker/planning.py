@@ -153,6 +153,7 @@ class Planner:
 
     def declare_coefficients(self, heading: records.Scope | None) -> None:
         self.context.edit().numbers = numbers_among(self.sections[id(heading)])
+        letters.note_coined(self.context.scope, self.sections[id(heading)])
         for name in letters.coefficients(self.sections[id(heading)]):
             if not self.context.scope.knows(name):
                 self.context.edit().declare(name, Declaration())

@@ -224,7 +224,7 @@ class Rivals:
             yield Rival(costs.SLIGHT_DOUBT, f"{FAILS} {show_name(name)} has two meanings")
         left, _, right = finding.read.relation
         has_i = any(one.name == "i" for one in symbols_in(left, right))
-        if has_i and not line.step.scope.knows("i"):
+        if has_i and not (line.step.scope.knows("i") or line.step.scope.i_is_real):
             yield Rival(costs.NOT_CLAIMED, f"{FAILS} i may be imaginary, and only reals are read")
         free = {index.name for index in free_indices(left, right)}
         has_cases = any(one.role is Role.SIDE_CONDITION for one in self.neighbours)

@@ -306,6 +306,7 @@ def _head_in(line: Line, text: str) -> Head | None:
     is_word = step.is_numpy or re.fullmatch(r"[A-Za-z][a-z]{2,}\w*(\(.*\))?", text) is not None
     is_word &= not re.match(r"[a-dp-z]{3}\b|d[A-Za-z]|grad|nabla", text) or step.is_numpy
     head = statements.head_in(text, is_word, step.scope.primes_are_names)
+    head = head or _coined(line, text)
     if (
         head is None
         or head[0].base == "I"
@@ -320,6 +321,15 @@ def _head_in(line: Line, text: str) -> Head | None:
         if (differentiates(tree) and not is_distance) or (is_random and not _uses(line, head[1])):
             return None
     return Head(*head)
+
+
+def _coined(line: Line, text: str) -> tuple[Written, tuple[str, ...]] | None:
+    """TP or R², if the text has made that one name. But SA_x may be a derivative of SA."""
+    tree = None if line.step.obstacle(text) else line.step.parse(text).tree.bare
+    if tree is None or tree.kind != "name" or not re.match("[A-Z]{2}|.*²", tree.value.base):
+        return None
+    is_rate = tree.value.scripts and tree.value.base in line.step.scope.definitions
+    return None if is_rate and "²" not in tree.value.base else (tree.value, ())
 
 
 def _uses(line: Line, parameters: tuple[str, ...]) -> bool:

@@ -31,6 +31,7 @@ _PAIRS = {"a|ang.*": (r"\langle ", r"\rangle "), "[pb]|par.*": ("(", ")"), "norm
 _LOOKS = re.compile("box|colou?r|highlight|^(?:ans(?:wer)?|red|blue|green|orange|purple)$")
 # Only its name can show what a macro does to a whole formula. By name and number of arguments.
 _BY_NAME = {
+    (r"sumin", 0): r"\sum_{i=1}^{n}",
     (r"[nN]orm|[lv]norm|nrm", 1): r"\|#1\|",
     (r"sqnorm|normsq", 1): r"\|#1\|^2",
     (r"[rs]br|br|[bB]rac?k?(?:et)?s?|[pP]aren\w*|prn|lrp", 1): r"\left(#1\right)",
@@ -64,9 +65,7 @@ class MissingMacros:
             sources.note(first.origin(), f"not defined, and so read as they are used: {listed}")
 
     def expand(self, formula: Text) -> Text:
-        has_any = self._macros and not self._macros.keys().isdisjoint(
-            _COMMAND.findall(formula.string)
-        )
+        has_any = self._macros and self._macros.keys() & _COMMAND.findall(formula.string)
         return self._expander.expand(formula, "formula") if has_any else formula
 
 
@@ -82,9 +81,11 @@ def _inferred(formulas: list[Text]) -> dict[str, Macro]:
                 if _is_missing(match[1] or ""):
                     uses.setdefault(match[1], []).append(_use(text, *match.span()))
     found = {name: macro for name in uses if (macro := _meaning(name, uses[name]))}
-    for left in (name for name in uses if re.match("m?l", name)):
-        right = next((one for one in uses if _are_pair(left, one, uses)), None)
-        found |= _pair(left, right, uses) if right else {}
+    for left, right in (
+        (name, name.replace("left", "right").replace("l", "r", 1)) for name in uses
+    ):
+        if left != right and len(uses[left]) == len(uses.get(right, ())):
+            found |= _pair(left, right, uses)
     return found
 
 
@@ -106,11 +107,6 @@ def _use(text: Text, start: int, end: int) -> _Use:
     return _Use(before, after, arguments, rest, string)
 
 
-def _are_pair(left: str, right: str, uses: dict[str, list[_Use]]) -> bool:
-    is_named_so = right == re.sub("left|l", lambda x: "right" if x[0][1:] else "r", left, count=1)
-    return is_named_so and len(uses[left]) == len(uses[right])
-
-
 def _pair(left: str, right: str, uses: dict[str, list[_Use]]) -> dict[str, Macro]:
     r"""Brackets, or the sizes of brackets, as in \l( … \r)."""
     are_sizes = all(_OPENS.match(one.after) for one in uses[left])
@@ -125,9 +121,8 @@ def _meaning(name: str, uses: list[_Use]) -> Macro | None:
     for (pattern, count), body in _BY_NAME.items():
         if counts == {count} and re.fullmatch(pattern, name):
             return Macro(body, "g" * count)
-    if name[0] == "d" and any(_is_differential(name, one) for one in uses):
-        variable = name[1:] if re.fullmatch("d[r-z]", name) else ""
-        return Macro(rf"\mathrm{{d}}{variable}")
+    if (d := re.fullmatch("dd|dif+|d([A-Za-z]?)", name)) and any(map(_is_differential, uses)):
+        return Macro(rf"\mathrm{{d}}{d[1] or ''}")
     if counts == {1}:
         return Macro("#1", "g") if _LOOKS.search(name) else _font(uses)
     is_postfix = all(one.follows_operand for one in uses)
@@ -135,21 +130,15 @@ def _meaning(name: str, uses: list[_Use]) -> Macro | None:
         return Macro(r"^{\top}")
     if is_postfix and name == "inv" and not all(one.after[:1] in ("(", "{") for one in uses):
         return Macro("^{-1}")
-    if limits := re.fullmatch(r"sum([ijkt])([a-zA-Z]?)", name):
-        return Macro(
-            rf"\sum_{{{limits[1]}=1}}^{{{limits[2]}}}" if limits[2] else rf"\sum_{name[3]}"
-        )
     if any(_parts_equations(one) for one in uses) and not any(one.is_term for one in uses):
         return Macro(r"\Rightarrow ")
     return _symbol(name, uses) if len(tokenize(f"\\{name}")[0].spelling) > 1 else None
 
 
-def _is_differential(name: str, use: _Use) -> bool:
-    """It begins both parts of a fraction, or comes with its variable after an integral sign."""
-    if re.search(rf"frac\s*\{{\s*\\{name}\b.*\}}\s*\{{\Z", use.before):
-        return True
-    ends_integrand = re.fullmatch("d[r-z]|d+|dif+", name) and "\\int" in use.before
-    return bool(ends_integrand) and use.follows_operand
+def _is_differential(use: _Use) -> bool:
+    """It begins a part of a fraction, or follows an integrand."""
+    begins_part = re.search(r"frac\s*\{(?:\s*\\d.*\}\s*\{)?\Z", use.before)
+    return bool(begins_part) or ("\\int" in use.before and use.follows_operand)
 
 
 def _parts_equations(use: _Use) -> bool:

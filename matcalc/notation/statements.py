@@ -15,6 +15,7 @@ from matcalc.notation import distributions, forms
 from matcalc.notation.meaning import arithmetic, densities, integrals, strain
 from matcalc.notation.meaning.attempt import Attempt, Mismatch
 from matcalc.notation.meaning.drafts import Draft
+from matcalc.parsing.calls import ENTRIES
 from matcalc.parsing.cursor import CLOSERS, CLOSING
 from matcalc.parsing.lexer import Token, is_numpy, stem_of, tokenize
 from matcalc.parsing.parser import parse_in
@@ -160,6 +161,7 @@ def head_in(
         return written, ()
     plain = re.sub(r"\\(left|right|[bB]igg?[lr]?)(?![A-Za-z])", "", text)
     plain = re.sub(r"^\s*\\mathrm\{([^{}]*\))\}\s*$", r"\1", plain)
+    plain = ENTRIES.sub(r"\1", plain)
     plain = re.sub(r"(?<=\()\(([^()]+,[^()]+)\)(?=\s*,)", r"\1", plain)  # L((w, b), α)
     match = re.fullmatch(r"\s*(.+?)\(((?:[^()]|\(\w\))+)\)\s*", plain, re.DOTALL)
     written = name_in(match[1]) if match and not match[1].endswith("'") else None

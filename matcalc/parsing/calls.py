@@ -23,6 +23,12 @@ _OBJECTIVE_LETTERS = frozenset({"f", "J", "L", "E", "ell", "RSS"})
 FUNCTION_LETTERS = frozenset({"f", "g", "h", "phi", "psi", "ell"})
 SCALAR_FUNCTIONS = FUNCTION_LETTERS | _OBJECTIVE_LETTERS | {"Gamma"}
 
+# As arguments of a function that the text defines, x₁, …, xₙ are the vector x.
+ENTRIES = re.compile(
+    r"(?<=[(,;| ])(\\?[A-Za-z]+)(_\{?1\}?,\s*(?:\1_\{?2\}?,\s*)?"
+    r"(?:\\[lc]?dots|\.\.\.|…)\s*,\s*\1_\{?[nmNd]\}?)"
+)
+
 
 def symbol(parser: Parser) -> Syntax:
     start, first = parser.token.start, parser.at
@@ -55,6 +61,16 @@ def symbol(parser: Parser) -> Syntax:
         if parser.scope.calculus and not is_signal:  # the capital of L(θ) is no sign of a matrix
             parser.survey.has_capitals = had_capitals
     parser.jump(parser.at + primes)
+    if parser.dots and written.name in parser.scope.definitions:
+        end = parser.matching(parser.at)
+        runs = [
+            x.span(2)
+            for x in ENTRIES.finditer(parser.text, parser.token.start, parser.tokens[end].end)
+        ]
+        inside = parser.tokens[parser.at : end]
+        parser.tokens[parser.at : end] = [
+            x for x in inside if not any(a <= x.start < b for a, b in runs)
+        ]
     arguments = parser.enclosed(parser.take(), ")")
     if len(arguments) > 1:  # L((w, b), α) has three
         arguments = [one for x in arguments for one in (x.parts if _is_tuple(x) else (x,))]

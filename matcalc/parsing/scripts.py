@@ -77,9 +77,14 @@ def written_name(parser: Parser) -> Written:
     if parser.bound:
         _part_from_sequence(parser)
     written = accented(parser)
-    while parser.token.kind in _ATTACHED and not _is_plain_operation(parser):
+    stem = written.base.partition("_")[0]
+    is_square = f"{stem}²" in parser.scope.stems  # R² is one name, where R alone is none
+    while parser.token.kind in _ATTACHED and (is_square or not _is_plain_operation(parser)):
         token = parser.token
-        if token.kind == "mark":
+        if is_square and token.kind == "^" and _labels(_script_tokens(parser)[0]) == ("2",):
+            subscripts(parser)
+            written = written._replace(base=written.base.replace(stem, f"{stem}²", 1))
+        elif token.kind == "mark":
             written = _marked(written, parser.take().value)
         elif token.kind == "_":
             for label in subscripts(parser):
