@@ -15,15 +15,18 @@ from matcalc.parsing.scope import Definition
 
 
 def with_slips(step: Step, chains: Iterable[Chain]) -> Iterator[tuple[Step, str]]:
-    """The step with the result of each chain put in for what the chain began with."""
+    """The step with the result of each chain put in for what the chain began with.
+
+    No note comes with the chain's first result: whether that or its last is right is unknown.
+    """
     for chain in chains:
         with contextlib.suppress(MatcalcError):
             yield from _with_name_as_rewritten(step, chain)
-            # The writer may have gone on from before the slip.
-            before = [one.step.right for one in chain.lines[:-1] if one.claim][:1]
-            for side in dict.fromkeys([last_side(chain), *before]):
-                for carried in _with_result(step, chain, f"({side})"):
-                    yield carried, "it carries an earlier result forward, which is in doubt"
+            for carried in _with_result(step, chain, f"({last_side(chain)})"):
+                yield carried, "it carries an earlier result forward, which is in doubt"
+            for first in chain.lines[:-1][:1]:
+                for carried in _with_result(step, chain, f"({first.step.right})"):
+                    yield carried, ""
 
 
 def last_side(chain: Chain) -> str:

@@ -447,8 +447,14 @@ class Examination:
         for carried, note in carrying.with_slips(
             self.as_read(step), self.record.doubted(self.line)
         ):
-            if found := self.attempt("carried", carried, note=note):
+            count = len(self.tries)
+            found = self.attempt("carried", carried, note=note)
+            if found and note:
                 return found
+            if found:  # it goes on from before the slip, and so is neither passed nor accused
+                self.tries[:] = [one for one in self.tries if one.footing != "carried"]
+                return None
+            self.tries[count:] = self.tries[count:] if note else []
         return None
 
     def with_new_shapes(self, step: Step) -> Try | None:
