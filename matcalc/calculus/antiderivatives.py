@@ -6,7 +6,7 @@ import contextlib
 import functools
 from typing import NamedTuple
 
-from matcalc.calculus.asymptotics import Unworked, has, short, slope, vanishes
+from matcalc.calculus.asymptotics import WAVES, Unworked, has, short, slope, vanishes
 from matcalc.expr import build, facts
 from matcalc.expr.build import ONE, TWO, ZERO, add, apply, div, mul, power, sub
 from matcalc.expr.nodes import Add, Apply, Expr, Mul, Number, Power, Symbol
@@ -14,7 +14,6 @@ from matcalc.expr.traverse import substitute, walk
 
 _HIGHEST_POWER = 12  # that is multiplied out, or lowered by parts
 _MOST_STEPS = 300
-WAVES = ("sin", "cos")
 
 
 class Term(NamedTuple):
@@ -96,7 +95,7 @@ class _Search:
             size = add(power(speed, TWO), power(slope(u.args[0], x), TWO))
             turned = div(mul(f, slope(u, x)), u)
             return None if has(size, x) else short(div(sub(mul(speed, f), turned), size))
-        if term.growth is not ZERO or has(slope(u, x), x):
+        if term.growth is not ZERO or has(slope(u, x), x) or vanishes(slope(u, x)):
             return None
         higher = short(add(k, ONE))
         value = apply("log", apply("abs", u)) if higher is ZERO else div(power(u, higher), higher)

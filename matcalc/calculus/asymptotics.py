@@ -27,6 +27,7 @@ from matcalc.numeric.refute import Agreed, refute
 from matcalc.simplify import tidy
 
 INFINITE = {INFINITY: 1, neg(INFINITY): -1}
+WAVES = ("sin", "cos")
 _T = build.symbol("t#", properties=[Property.POSITIVE])  # no user can write this name
 
 short = functools.lru_cache(maxsize=1024)(tidy)  # the diagnosis reads one line again and again
@@ -120,12 +121,15 @@ class Asymptotics:
         values = self.at_end(g, x, a, b), self.at_end(g, x, b, a)
         shown = [INFINITE.get(value) or _shown_sign(value) for value in values]
         sign = shown[0] or shown[1] or self.sign(values[0], 1) or self.sign(values[1], 1)
-        if depth > 1 or any((INFINITE.get(y) or self.sign(y, sign)) * sign < 0 for y in values):
+        if depth > 2 or any((INFINITE.get(y) or self.sign(y, sign)) * sign < 0 for y in values):
             raise Unworked
-        # It cannot cross zero between such ends if it is monotone.
-        if not sign or (
-            has(first := slope(g, x), x) and not self.sign_between(first, x, a, b, depth + 1)
-        ):
+        # Between such ends it cannot cross zero if it is monotone, or less than half a wave.
+        first = slope(g.args[0] if g.data in WAVES else g, x)
+        if g.data in WAVES:
+            is_kept = _shown_sign(sub(build.PI, apply("abs", mul(first, sub(b, a))))) > 0
+        else:
+            is_kept = not has(first, x) or self.sign_between(first, x, a, b, depth + 1) != 0
+        if not (sign and is_kept):
             raise Unworked
         return sign
 
@@ -199,7 +203,7 @@ class Asymptotics:
             return self._of_sum(leads)
         inner, name = leads[0], g.data
         growth = self._growth(inner)
-        if name in ("sin", "cos") and (growth > 0 or inner.c is None):
+        if name in WAVES and (growth > 0 or inner.c is None):
             return _Lead(None)
         if name == "abs":
             return inner._replace(c=inner.c and apply("abs", inner.c))

@@ -6,8 +6,8 @@ strictly between the limits. At the limits themselves it is approached.
 
 from __future__ import annotations
 
-from matcalc.calculus.antiderivatives import WAVES, antiderivative
-from matcalc.calculus.asymptotics import Asymptotics, Unworked, has, slope, vanishes
+from matcalc.calculus.antiderivatives import antiderivative
+from matcalc.calculus.asymptotics import WAVES, Asymptotics, Unworked, has, slope, vanishes
 from matcalc.calculus.derive import carried_out, rate
 from matcalc.expr.build import PI, sub
 from matcalc.expr.conditions import Condition, domain_conditions
