@@ -74,8 +74,16 @@ def _annihilates(search: Search, fix: Step) -> bool:
     return any(build.is_zero(value) and side.survey.names for value, side in sides)
 
 
+def _under_integrals(search: Search) -> Iterator[Edit]:
+    """No other symbol could outweigh the doubt of an integral, but another subscript does."""
+    if search.step.parse(search.step.right).survey.has_analysis:
+        yield from search.editors["right"].other_indices(search.scripts())
+
+
 def _other_letter(search: Search, may_edit_left: bool) -> Diagnosis:
     """The one symbol that nothing else has may be mistyped."""
+    if found := search.first(_under_integrals(search)):
+        return found
     sides: list[Which] = ["right", "left"] if may_edit_left else ["right"]
     left, lone = search.editors["left"], search.finding.lone_symbols
     for side in sides:
@@ -148,7 +156,7 @@ def _of_values(search: Search, read: Read, may_edit_left: bool, depth: Depth) ->
     found = search.nearest = found or _one_edit(search, read, may_edit_left)
     if found and found.changes_symbols and not found.is_of_index:  # one letter may do instead
         swaps = search.editors["right"].other_symbols(search.spellings())
-        found = search.nearest = search.first(swaps) or found
+        found = search.nearest = search.first(chain(_under_integrals(search), swaps)) or found
     if found is None and depth == "small":
         return search.copying or Diagnosis("other", _as_found(search.finding))
     if found is None and depth == "near":

@@ -456,7 +456,7 @@ def _is_exponential(node: Syntax) -> bool:
 
 
 def _editable(tree: Syntax) -> Iterator[Syntax]:
-    """Every node but those under a derivative sign, in exponents and in the limits of sums."""
+    """Every node but those under a derivative sign, in short exponents and in limits of sums."""
     pending = [tree]
     while pending:
         node = pending.pop()
@@ -464,6 +464,8 @@ def _editable(tree: Syntax) -> Iterator[Syntax]:
         if node.kind == "call" or _is_exponential(node):
             pending += reversed(node.parts[1:])
         elif node.kind in ("series", "series product", "norm", "power"):
+            exponent = node.parts[-1].bare
+            pending += [exponent] * (node.kind == "power" and exponent.kind == "sum")
             pending.append(node.parts[0])
         elif node.kind not in ("derivative", "differential"):
             pending += reversed(node.parts)

@@ -47,9 +47,13 @@ def _moment(attempt: Attempt, node: Syntax) -> Draft:
     is_nested = moment == Moment("E") and inside.kind == "moment" and inside.value.name == "E"
     if is_nested and inside.value.held and not inside.value.below:  # the law of total expectation
         return attempt.read(Syntax("moment", moment, inside.parts, *node.span))
-    if moment.is_integral and node.parts[1:]:
-        if analysis := attempt.scope.analysis:
+    if moment.is_integral:
+        if node.parts[1:] and (analysis := attempt.scope.analysis):
             return integrals.worked(attempt, analysis.integral, moment.over[0], node)
+        if inside.kind == "moment" and (inner := inside.value).is_integral:  # one sum over pairs
+            both = Moment("∫", inner.over + moment.over, inner.below + moment.below)
+            both = both._replace(mentions=inner.mentions + moment.mentions)
+            return _moment(attempt, Syntax("moment", both, inside.parts[:1], *node.span))
         node = Syntax("moment", moment, node.parts[:1], *node.span)
     moment = _in_force(attempt, moment)
     if attempt.scope.guess.is_guessed and not moment.is_integral:

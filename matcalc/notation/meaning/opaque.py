@@ -129,7 +129,7 @@ def _at(attempt: Attempt, node: Syntax) -> Draft:
     inside, names = reached(attempt, _names_in(body)), node.value
     if isinstance(names, Running):
         running = [x for x in names if x not in {*attempt.bindings, *attempt.outside}]
-        names = running if names[1:] else names
+        names = running if len(inside - {"e", "pi"}) > 1 else names
         if len(names) != 1:
             raise attempt.refusal("it is not clear which letter runs between these limits")
         if (analysis := attempt.scope.analysis) and _stem(names[0]) in inside:
