@@ -245,7 +245,8 @@ def _own_differential(parser: Parser, start: int) -> int:
             d = parser.matching(at + 1) - 2
             end = parser.matching(min(d + 3, len(tokens) - 1))
             is_rate = any(one.value == "d" for one in tokens[d + 2 : end])
-            if tokens[d].value == "d" and tokens[d + 1].kind == "name" and not is_rate:
+            is_moved = tokens[d].value == "d" and tokens[d + 1].kind == "name" and not is_rate
+            if is_moved and tokens[end].kind != "stop":
                 behind = tokens[end].end
                 moved = [Token("name", one.value, behind, behind) for one in tokens[d : d + 2]]
                 unit = [Token("number", 1, tokens[d].start, tokens[d].start)] * (d == at + 2)

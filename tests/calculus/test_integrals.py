@@ -147,6 +147,7 @@ def test_what_rests_on_something_unsaid_is_not_accused(text):
         r"$$\int_{-1}^1\int_0^\infty ye^{-xy}dx\,dy = 2$$",
         r"$$\int_{-a}^a \frac1{x^2}dx = -\frac2a$$",
         r"$$\int_0^1 x^{-2}dx = -1$$",
+        r"$$\int_0^1 \frac{1 + \int_0^1 dx = x$$",
         r"$$\lim_{x\to 0}\frac{|x|}{x} = 1$$",
         r"$$\lim_{x\to 0}\sin\frac1x = 0$$",
         r"$$\lim_{x\to 0} f(x) = f(0)$$",
