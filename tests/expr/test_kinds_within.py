@@ -6,7 +6,7 @@ from matcalc.expr import nodes
 from matcalc.expr.traverse import walk
 from matcalc.notation.formula import read
 
-KINDS = [x for x in vars(nodes).values() if isinstance(x, type) and issubclass(x, nodes.Expr)]
+KINDS = [*nodes.Expr.__subclasses__(), *nodes.Unary.__subclasses__()]
 
 
 @pytest.mark.parametrize("text", ["x", "tr(A inv(X)) + 1", "sum_i exp(w'x_i)", "[A B; C D]"])
