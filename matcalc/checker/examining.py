@@ -212,7 +212,9 @@ class Examination:
 
     def repeating(self, step: Step) -> Try | None:
         before = self.record.last_value_of(self.line) if self.line.is_first else None
-        if before is None or before == step.right:
+        sides = self.line.statement.left.tree.walk() if self.line.statement else ()
+        is_in_cases = {"moment", "bars"} <= {x.kind for x in sides}  # as ∫|x − a| dx is
+        if before is None or before == step.right or is_in_cases:
             return None
         note = "compared with the last right side of the same left side"
         return self.attempt("repeated", replace(step, left=before), note=note)

@@ -115,6 +115,12 @@ def within_bounds(finding: Finding, bounds: list[Statement]) -> Finding:
                 return replace(finding, status="undecided", reason=reason)
     if finding.fails and read.reading.analysis.has_periods:
         return replace(finding, status="undecided", reason="its waves may have whole periods")
+    is_unfinished = any(node.kind in ("at", "moment") for node in read.statement.right.tree.walk())
+    if finding.holds and is_unfinished and not step.premises and vanishes(finding):
+        # Any sign or factor would do. It may still hold with its integrals left as they are.
+        plain = judge_literally(replace(step, scope=replace(step.scope, may_analyse=False)))
+        reason = "it holds only because both sides are zero"
+        return plain if plain.holds else replace(finding, status="undecided", reason=reason)
     is_hoped = bounds and read.reading.needs and finding.holds and not step.given
     bounded = judge_literally(replace(step, given=tuple(bounds))) if is_hoped else finding
     return bounded if bounded.status == "undecided" else finding

@@ -162,3 +162,9 @@ def test_what_rests_on_something_unsaid_is_not_accused(text):
 )
 def test_no_singularity_divergence_or_contrary_sign_is_passed(text):
     assert mc.check(text).claims[-1].verdict not in ("proved", "agrees")
+
+
+def test_a_step_between_two_zeros_is_passed_only_if_its_integrand_is_the_same():
+    odd = r"$$\int_{-1}^1 2x^3 dx = "
+    assert mc.check(odd + r"2\int_{-1}^1 x^3 dx = 0$$").holds
+    assert not mc.check(odd + r"\left[\frac{x^4}{3}\right]_{-1}^1 = 0$$").holds
