@@ -475,7 +475,8 @@ class Rivals:
         if line.is_whole_problem:
             return
         if new := sorted(difference.new - line.context.given - difference.opaque.keys()):
-            names = ", ".join(map(show_name, new))
+            is_integral = any(name.startswith("weights(") for name in new)  # see `Measure.integral`
+            names = "another integral" if is_integral else ", ".join(map(show_name, new))
             yield Rival(
                 costs.UNREAD_MEANING, f"it brings in {names}, which may be defined elsewhere"
             )
