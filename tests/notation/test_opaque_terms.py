@@ -28,7 +28,7 @@ def reading(*texts, let=""):
         ("Cov(x, y, z)", "a covariance"),
         (r"P(y = 1 \mid x)", "a probability"),
         (r"\mathcal{N}(m, S)", "a probability"),
-        (r"\int_0^1 \int_0^1 x + y \, dx \, dy", "an integral"),
+        (r"\iint_D x + y \, dx \, dy", "an integral"),
         (r"\lim_{h \to 0} h + h^2", "a limit"),
         (r"\max_x |a - x|", "an extreme value"),
         (r"\arg\min_x x^2", "an optimal point"),
