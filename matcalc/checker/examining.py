@@ -456,7 +456,7 @@ class Examination:
             if found:  # it goes on from before the slip, and so is neither passed nor accused
                 self.tries[:] = [one for one in self.tries if one.footing != "carried"]
                 return None
-            self.tries[count:] = self.tries[count:] if note else []
+            del self.tries[len(self.tries) if note else count :]
         return None
 
     def with_new_shapes(self, step: Step) -> Try | None:

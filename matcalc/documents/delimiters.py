@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from matcalc import limits
 from matcalc.documents import signs
@@ -39,14 +38,7 @@ _PRICE = re.compile(r"\d[\d,.]*[kKMB]?(?:[\s),;:/]|$)")
 # and so it is in `x\T y`, as MATLAB has no product without a sign.
 _BEFORE_SHORT_MACRO = re.compile(r"(?<=[^\s\\{])(?=\\[A-Za-z](?![A-Za-z]))")
 _MACRO_BEFORE_FACTOR = re.compile(r"\\[A-Za-z](?: +[\w(\\]|\()")
-
-
-class _Math(NamedTuple):
-    source: Text
-    display: bool
-
-
-_Found = tuple[int, int, Text | _Math]  # a span, and what it is
+_Found = tuple[int, int, Text | tuple[Text, bool]]  # the pair: a formula, and if it is displayed
 
 
 class Delimiters:
@@ -57,15 +49,14 @@ class Delimiters:
 
     def extract(self) -> Text:
         changes = list(self._changes())
-        formulas = [new.source for *_, new in changes if isinstance(new, _Math)]
+        formulas = [new[0] for *_, new in changes if isinstance(new, tuple)]
         missing = MissingMacros(formulas, self._sources)
 
-        def made(math: _Math) -> Text:
-            return stand_in(missing.expand(math.source), math.display, self._sources, self._blocks)
+        def made(source: Text, display: bool) -> Text:
+            return stand_in(missing.expand(source), display, self._sources, self._blocks)
 
         return self._text.edit(
-            (start, end, made(new) if isinstance(new, _Math) else new)
-            for start, end, new in changes
+            (a, b, x if isinstance(x, Text) else made(*x)) for a, b, x in changes
         )
 
     def _changes(self) -> Iterator[_Found]:
@@ -74,7 +65,7 @@ class Delimiters:
             offset = opener.end()
             change: _Found
             if opener[0] == "\\ensuremath" and (span := self._text.argument(offset)):
-                change = opener.start(), span[2], self._block(span[0], span[1], display=False)
+                change = opener.start(), span[2], (self._text[span[0] : span[1]], False)
             elif (
                 opener[0] == "\\("
                 and self._finder.next(_CLOSERS["\\("], offset) is None
@@ -96,8 +87,8 @@ class Delimiters:
         if closer is None or self._runs_away(opener, closer, display):
             return self._unclosed(opener, display)
         if opener[1]:
-            return start, closer.end(), self._block(start, closer.end(), display)
-        return start, closer.end(), self._block(inside, closer.start(), display)
+            return start, closer.end(), (self._text[start : closer.end()], display)
+        return start, closer.end(), (self._text[inside : closer.start()], display)
 
     def _dollar(self, offset: int) -> re.Match[str] | None:
         r"""The next dollar sign that is not inside a `\text{…}`."""
@@ -142,9 +133,6 @@ class Delimiters:
             return start, inside, self._text.made(" ", start)
         reason = f"{opener[0]} is never closed"
         return start, end, self._sources.skipped(self._text[start:end], reason) + "\n"
-
-    def _block(self, start: int, end: int, display: bool) -> _Math:
-        return _Math(self._text[start:end], display)
 
 
 def stand_in(source: Text, display: bool | None, sources: Sources, blocks: Table[Block]) -> Text:

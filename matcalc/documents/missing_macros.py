@@ -150,10 +150,9 @@ def _parts_equations(use: _Use) -> bool:
 
 def _font(uses: list[_Use]) -> Macro | None:
     """The font of single letters."""
-    letters = [_SYMBOL.fullmatch(one.arguments[0]) for one in uses]
     if not any(re.match(r"_|\^\s*\{?(?:T|\\top)|\\in\b", one.rest) for one in uses):
         return None  # as for a function, whose value has neither entries nor a transpose
-    for letter, use in zip(letters, uses, strict=True):
+    for letter, use in ((_SYMBOL.fullmatch(one.arguments[0]), one) for one in uses):
         # A formula that has the letter without it too shows an accent or a function.
         others = re.sub(rf"\\[A-Za-z]+\s*\{{\s*{_LETTER}", " ", use.formula[: 10 * _SIGHT])
         bare = re.findall(rf"(?<![\^_])({_LETTER})(_?)", others)

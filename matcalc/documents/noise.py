@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import operator
 import re
 from collections.abc import Iterator
 
-from matcalc import limits
 from matcalc.documents import signs
-from matcalc.documents.located import Change, Text
+from matcalc.documents.located import MARK, Change, Text
 from matcalc.documents.signs import commands
 
 ROW_ENVIRONMENTS = (
@@ -35,7 +35,6 @@ _INDEPENDENT = re.compile(r"i\W*i\W*d|\bind(?:ep\w*)?\b")  # over a ∼
 _DECORATION = re.compile(commands(" ".join([*_DROPPED, *_UNWRAPPED, *_STACKED, *_ARROWS])) + r"\*?")
 _SILENT = re.compile(
     r"\\\\|(?P<drop>\\!|\\(?:mathop|mathrm|mathbf|text(?:bf|rm|it)?)\s*\{\}(?![\^_])|\\(?==)|\{\{<[^{}]*>\}\}"
-    r"|(?<=\})\{ ?\}(?=\^)|(?:(?<=\\to)|(?<=\\rightarrow))_(?:[pd]|\{[pd]\})"
     r"|(?:(?<![\^_}A-Za-z])|(?<=\\nabla)|(?<=\\partial))\{\}(?![\^_{])|[∎□■]|"
     + commands(
         "nonumber notag displaystyle textstyle scriptstyle qed qedhere blacksquare square Box"
@@ -51,7 +50,6 @@ _SILENT = re.compile(
     + commands("newline cr")
     + r")|(?P<comment>(?<![\d\\])%[^\n]*)"
 )
-_STYLED_CALL = re.compile(r"\\mathcal\s*\{[A-Z](\([^(){}]*\))\}")  # \mathcal{L(x)}
 _ENVIRONMENT = re.compile(r"\\(begin|end)\s*\{([A-Za-z]+)\*?\}")
 _SYSTEM_OPENS = re.compile(r"(?:\\left\s*\\(?:\{|lbrace)\s*)$")
 _SYSTEM_CLOSES = re.compile(r"\s*\\right\s*\.")
@@ -60,41 +58,41 @@ _TAKES_LIMITS = re.compile(r"min|max|lim|sup|inf|sum|prod|arrow|sim|\\to|\bE\b|e
 _SERIES = re.compile(r"\s*\\(?:sum|prod|max|min)\s*")
 _DEFINING = re.compile(r"def|\\triangle|\\Delta")
 
-_REWORDED = re.compile(
-    rf"(?P<infix>{commands('over choose')})|(?P<thousands>(?<=\d)\\,(?=\d{{3}}(?!\d)))"
-    r"|(?:sin|cos|tan)\s*(?:\\left)?\(?\s*(?P<degrees>([\d.]{1,20})\s*(?:°|\^\\circ|\^\{\\circ\}))"
-)
+_WIDE = r"\s*(?:\\[ ;:]|\\q?quad|~)"
+# Other spellings, and what they are in the usual one. They show only while TeX's spaces are there.
+_RESPELLED = [
+    (re.compile(pattern), usual)
+    for pattern, usual in {
+        r"(?<=\d)\\,(?=\d{3}(?!\d))|(?<=\})\{ ?\}(?=\^)": "",  # 10\,000 and x_{1}{ }^2
+        r"(?:(?<=\\to)|(?<=arrow))_(?:[pd]|\{[pd]\})": " ",
+        r"(?:\\mathop|(?<![a-z}]))\{=\}(?:\\limits)?": "=",
+        r"(?<==)[_^]\{(?:\(\w{1,3}\)|def)\}": " ",
+        r"(?:-{3,9}|(?:\\[cl]?dots ?){2,9})(?= ?\(\d+\))|\\#\s*$|\bQED\b": r" \\quad ",
+        r"(?<=\d\.)(\d{0,9})\\(?:overline|bar)\{(\d+)\}": r"\1(\2)",
+        r"(frac\{ ?)\\delta((?![_a-z])(?:[^{}]|\{[^{}]{0,99}\}){0,99}\}\{ ?)\\delta(?! ?[_}^])": (
+            r"\1\\partial\2\\partial"
+        ),
+        r"\{([^{}=]{1,99})\\choose([^{}]{1,99})\}": r"{\\binom{\1}{\2}}",
+        r"(?<![\w})])\{\}\^(?:t|\{t\}) ?(\([^()]{1,99}\)|[A-Z])": r"\1^{T} ",
+        r"(\\mathcal\s*\{[A-Z])(\([^(){}]*\))\}": r"\1}\2 ",
+        # The label of a part, as in (a)\ 2 + 3 = 5; and a word that is not in \text{…}.
+        r"(^|\\\\|\\begin\{[a-z]+\*?\})\s{0,9}(?:\\text\w*\{\(?\w\)\}|\(?(?:[a-h\d]|[ivx]+)\)"
+        rf"(?={_WIDE}))(?!(?:{_WIDE})?\s*(?:{signs.SIGN}|{signs.OPERATOR}|[&(]))": r"\1 ",
+        r"(?:^|(?<=[&(~])|(?<=\\[ ;])|(?<=quad))\s{0,9}((?i:and|or|so|let|where|with|then|thus"
+        rf"|hence|therefore|since|because|by|if|for|when))(?=,?{_WIDE})": r" \\text{ \1 }",
+    }.items()
+]
 
 
 def without_noise(text: Text) -> Text:
-    if _REWORDED.search(text.string):
-        text = text.edit(sorted(_rewordings(text), key=lambda change: change[0]))
+    for pattern, usual in _RESPELLED if MARK not in text.string else ():
+        text = text.sub(pattern, operator.methodcaller("expand", usual))
     text = text.sub(_SILENT, lambda match: _quieter(text, match))
-    if r"\mathcal" in text.string:
-        calls = [*_STYLED_CALL.finditer(text.string)]
-        moves = ((one.start(1), one.start(1), "}") for one in calls)
-        closers = ((one.end(1), one.end(), " ") for one in calls)
-        text = text.edit(sorted([*moves, *closers]))
     if _DECORATION.search(text.string):
         text = text.edit(sorted(_decorations(text), key=lambda change: change[0]))
     if "\\begin" in text.string:
         text = text.edit(sorted(_wrappers(text), key=lambda change: change[0]))
     return text
-
-
-def _rewordings(text: Text) -> Iterator[Change]:
-    r"""{a \over b} is \frac{a}{b}, 10\,000 is 10000, and sin 30° is sin(30π/180)."""
-    found = list(_REWORDED.finditer(text.string))
-    for match in found[: limits.CONSTRUCTS]:
-        start, end = match.span(match.lastgroup or 0)
-        if match["infix"]:
-            around = [at for at, close in text.closers.items() if at < start < close]
-            if around and not signs.relations(text.string[max(around) + 1 : start]):
-                opener, closer = max(around), text.closers[max(around)]
-                yield opener, opener + 1, r"{\frac{" if match[0] == r"\over" else r"{\binom{"
-                yield from [(start, end, "}{"), (closer, closer + 1, "}}")]
-        else:
-            yield start, end, rf"\frac{{{match[4]}\pi}}{{180}}" if match["degrees"] else ""
 
 
 def _quieter(text: Text, match: re.Match[str]) -> Text | str:

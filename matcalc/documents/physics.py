@@ -71,7 +71,6 @@ _BY_NAMES = {
     "qq qqtext": _forms({"sm": r"\quad\text{#1}\quad "}),
     "qc qcomma": _forms({"": r",\quad "}),
     "div divergence": _forms({"": r"\nabla\cdot "}),
-    "curl": _forms({"": r"\nabla\times "}),
     "laplacian": Macro("", problem="is a Laplacian, which matcalc does not handle"),
 }
 _WORDS = "if then else otherwise unless given using assume since let for all even odd and or as in"
@@ -88,6 +87,7 @@ _CUSTOMARY = {
     "dv deriv diff": {"gg": r"\frac{d #1}{d #2}"},
     "inner innerproduct innerprod inprod iprod ip dotp": {"gg": r"\langle #1, #2\rangle "},
     "abs": {"g": _BARS},
+    "curl": {"": r"\nabla\times "},
     "norm": {"gg": r"\|#1\|_{#2}", "g": _NORM},
     "eval": {"ggg": r"\left[#1\right]_{#2}^{#3}", "g": r"\left.#1\right|"},
     "paren parens": {"g": _ROUND},

@@ -37,7 +37,6 @@ _REMARK_IN_BRACKETS = re.compile(
 )
 _TAG = r"\(\s*(?:\d{1,3}(?:\.\d{1,3})?[a-z]?|\*+|\\ast|\\star|\\dagger)\s*\)"
 _LEADING_TAG = re.compile(rf"^{_TAG}\s+(?=[A-Za-z\\∇∂])(?!{signs.OPERATOR}|{signs.SIGN})")
-_PART_LABEL = re.compile(r"(\\text\w*\s*\{\s*)?\(?([a-h]|[ivx]{1,3}|[а-я])\)(?(1)\s*\}\s*|\s+)")
 _TRAILING = re.compile(r"(?:(?<!\\right)(?<!\.\.)\.|[,;:。；\s]|(?<!\\)\\)\Z")
 _POINT = re.compile(r"[A-Z]?\(\s*-?[\d.]+\s*(?:,\s*-?[\d.]+\s*)+\)[\s.,]*")
 _ONLY_DOTS = re.compile(r"(?:\\[vcld]?dots|[.…⋮\s])*")
@@ -189,7 +188,9 @@ def _bracketed_remark(found: Text, before: str, after: str, after_gap: bool) -> 
     r"""The pieces of a remark such as `(\text{since } A = A^T)`, or none for a tag such as (3)."""
     if signs.ends_open(before) or after.strip(" .,"):
         return None
-    if re.fullmatch(_TAG, found.string) and (after_gap or before.endswith(("   ", "\t"))):
+    if re.fullmatch(rf"{_TAG}|\((?:[a-h]|[ivx]+)\)", found.string) and (
+        after_gap or before.endswith(("   ", "\t"))
+    ):
         return []
     inside = found.sub(re.compile(r"^(?:\\left\s*)?.|(?:\\right\s*)?.\Z"), "")
     opening = _REMARK_IN_BRACKETS.match(found.string)
@@ -301,16 +302,6 @@ def _is_rest(before: str, after: str, further_right: bool) -> bool:
     return further_right and not is_equation
 
 
-def _without_part_label(text: Text) -> Text:
-    """The (a) of "(a) 2 + 3 = 5" is no factor, as the rest has no a."""
-    label = _PART_LABEL.match(text.string)
-    rest = text[label.end() :] if label else text
-    if label is None or signs.continues(rest.string) or signs.starts_with_operator(rest.string):
-        return text
-    is_factor = not label[1] and label[2] in re.sub(r"\\[A-Za-z]+", "", rest.string)
-    return text if is_factor or not signs.relations(rest.string) else rest
-
-
 def finish(row: Row) -> None:
     """Drop tags, final punctuation and rows of dots."""
     for piece in row.pieces:
@@ -318,7 +309,6 @@ def finish(row: Row) -> None:
         if not piece.words:
             text = text.sub(_SPLIT_BRACKET, lambda match: match[1] or "")
             text = text.sub(_LEADING_TAG, "").sub(re.compile(r"^[,;\s]+"), "")
-            text = _without_part_label(text)
             for _ in range(10):
                 if not _TRAILING.search(text.string, max(0, len(text) - 1)):
                     break

@@ -91,6 +91,7 @@ _TWO_DIGITS = re.compile(r"\s*([0-9])\s*([0-9])")
 _GROUP_WITH_SUM = re.compile(r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,99}\}){0,99}\}){0,99}?[-+]")
 _TWO_COUNTS = re.compile(r"\s*\{\s*(\d{1,3})\s*\}\s*\{\s*(\d{1,3})\s*\}", re.ASCII)
 _ARGUMENT = re.compile(r"\*?\s*(?:\{([^{}]*)\}|(\\[A-Za-z]+|[^\s{}\\]))")
+_COLUMNS = re.compile(r"\[[lcr]\]|\s*\{(?:[^{}]|\{[^{}]*\})*\}")
 _NULL_DELIMITER = re.compile(r"\s*\.")
 _PLAIN_SUBSCRIPT = re.compile(r"[A-Za-z][A-Za-z0-9]*")
 _QUOTED = re.compile(r"""(?<=[(,=] |.[(,=])(['"])([a-z, >-]+)\1""")
@@ -430,6 +431,7 @@ class _Lexer:
         if is_operation and not re.search(rf"{word}\s*\(", self.text):
             return True  # in code, an `adj` that is never called is an adjacency matrix
         is_special = word in words.FUNCTION_WORDS or word in words.OPERATOR_WORDS
+        is_special &= word not in ("div", "curl") or self.has_argument()
         return word in self.known or not (is_special or word in words.OUT_OF_SCOPE)
 
     def word_token(self, word: str, start: int, end: int) -> None:
@@ -516,6 +518,7 @@ class _Lexer:
 
     def command(self, piece: str, start: int) -> None:
         word = piece[1:]
+        pair = word.endswith("binom") and _TWO_COUNTS.match(self.text, self.at)
         if kind := words.SIGNS.get(piece):
             self.emit(kind, None, start)
             if kind == "\\\\" and (gap := _ROW_GAP.match(self.text, self.at)):
@@ -534,9 +537,7 @@ class _Lexer:
             self.font(piece, start)
         elif piece in words.ACCENT_COMMANDS:
             self.emit("accent", words.ACCENT_COMMANDS[piece], start)
-        elif word in ("binom", "dbinom", "tbinom") and (
-            pair := _TWO_COUNTS.match(self.text, self.at)
-        ):
+        elif pair and int(pair[1]) >= int(pair[2]):  # otherwise it is a column
             self.at = pair.end()
             self.emit("{", None, start)
             self.emit("number", math.comb(int(pair[1]), int(pair[2])), start)
@@ -550,8 +551,6 @@ class _Lexer:
         elif word in ("lfloor", "lceil"):
             self.unknown(piece, start)
             self.emit("{", None, start)
-        elif word == "curl":
-            self.word_token(word, start, self.at)
         elif len(word) == 1 and word != "%" and self.tokens and not (self.is_tex or self.spaced):
             self.at = start + 1
             self.emit("\\", None, start)
@@ -633,7 +632,8 @@ class _Lexer:
         argument = _ARGUMENT.match(self.text, self.at)
         name = (argument and argument.group(1)) or ""
         self.at = argument.end() if argument else self.at
-        if word == "begin" and name == "array" and (columns := _ARGUMENT.match(self.text, self.at)):
+        has_columns = word == "begin" and (name == "array" or name.endswith("matrix*"))
+        if has_columns and (columns := _COLUMNS.match(self.text, self.at)):
             self.at = columns.end()
         self.emit(word, name.rstrip("*"), start)
 

@@ -38,8 +38,9 @@ def spelled_with_letters(parser: Parser) -> Syntax | None:
         if slash is not None:
             return _leibniz(parser, slash)
         return _differential(parser) if starts_differential(parser) else None
-    if letter == "Sigma":
-        return series(parser) if sigma_is_sum(parser) else None
+    if letter in ("Sigma", "Pi") and sigma_is_sum(parser):
+        parser.token.kind = "∏" if letter == "Pi" else parser.token.kind
+        return series(parser)
     if letter == "H" or (letter in ("J", "D") and parser.scope.functions):
         return _named_derivative(parser)
     return None
@@ -53,14 +54,9 @@ def _is_d(token: Token) -> bool:
 
 
 def _names_variable(parser: Parser, at: int) -> bool:
-    return _is_d(parser.tokens[at]) and parser.tokens[at + 1].kind in (
-        "name",
-        "accent",
-        "{",
-        "(",
-        "function",
-        *("^" if parser.tokens[at].kind == "∂" else ""),
-    )
+    sign, kind = parser.tokens[at], parser.peek(at + 1 - parser.at).kind
+    is_raised = (sign.kind, kind) == ("∂", "^")  # as in ∂²f/∂²x
+    return is_raised or (_is_d(sign) and kind in ("name", "accent", "{", "(", "function"))
 
 
 def _derivative_slash(parser: Parser) -> int | None:
@@ -204,12 +200,11 @@ def _of_field(parser: Parser, sign: Token) -> Syntax:
     is_at_point = head is not field.bare and [*map(repr, field.bare.parts[1:])] != [*"xyz"[:size]]
     if not is_cartesian or is_at_point or size not in ((3,) if is_curl else (2, 3)):
         raise parser.error("divergence and curl need a field in x, y and z", sign)
+    body = parser.node("group", "(", (field,), sign.start)
 
     def rate(entry: int, by: int) -> Syntax:
         variable = parser.name(Written("xyz"[by % 3]), sign.start)
-        whole = _derivative(
-            parser, "∂", parser.node("group", "(", (field,), sign.start), [variable], sign.start
-        )
+        whole = _derivative(parser, "∂", body, [variable], sign.start)
         return parser.node("entry", (str(entry % 3 + 1),), (whole,), sign.start)
 
     def turn(axis: int) -> Syntax:

@@ -37,6 +37,10 @@ _GUESSES = (
         re.compile(r"\d[\s{]*(?:\\[a-z]+\{)?(?:[mck]m|[km][gsNJW]|k?Hz|[kMG]?Pa|[kM]?eV)\}*$"),
         "it may end in a unit",
     ),
+    (
+        re.compile(r"\d\s+(?:m(?:\^[23]|/s)|[a-z]{4,}|\\mathrm\{[a-z/^\d]{2,}\})$"),
+        "it may end in a unit",
+    ),
     (re.compile(r"\\%"), "its % may be a unit, and not a factor"),
     (re.compile(r"\\p\{"), r"\p is not defined, and is read as brackets"),
     (
@@ -260,6 +264,9 @@ class Parser(Cursor):
         factors = [first]
         while self.starts_factor():
             factors.append(self.factor())
+        written = "".join("1" if x.kind == "number" else x.kind[0] for x in factors)
+        if "11" in written or (written == "1n1" and repr(factors[1]) == "x"):
+            self.survey.doubts.append("numbers stand side by side, as in 10 500 or 3 x 4")
         kind = "sum" if self.is_mixed_number(factors) else "product"
         return self.node(kind, None, tuple(factors), first.start)
 

@@ -83,8 +83,6 @@ def series(parser: Parser) -> Syntax:
     below, high = _Range([]), None
     while parser.token.kind in ("_", "^"):
         if parser.take().kind == "^":
-            if [parser.peek(ahead).kind for ahead in range(3)] == ["{", "name", "="]:
-                del parser.tokens[parser.at + 1 : parser.at + 3]  # up to n = N
             high = parser.argument()
         else:
             below = _range(parser)

@@ -24,6 +24,10 @@ def test_the_right_text_holds_and_its_twin_is_wrong(right, twin):
         r"$$\norm{2}{x}^2 = x^Tx$$",
         r"Let $F = (P, Q, R)$. $$\nabla \cdot F = 0$$",
         r"Let $F = (x^2, y, z)$. $$\operatorname{div} F(1, 0, 0) = 4$$",
+        r"$$10~500 + 500 = 11~000$$",
+        r"$$3 x 4 = 12$$",
+        r"$$3 \cdot 4 = 12 m^2$$",
+        r"$$2\binom{1}{3} + \binom{1}{1} = \binom{3}{7}$$",
         r"$$\lfloor 5/2 \rfloor = 5/2$$",
     ],
 )
