@@ -140,6 +140,8 @@ def sub(left: Expr, right: Expr) -> Expr:
 
 def mul(*factors: Expr) -> Expr:
     """The entrywise product. Scalars multiply every entry."""
+    if len(factors) == 2 and factors[0] is ONE:  # as where a derivative's weight begins
+        return factors[1]
     coefficient: Rational = 1
     scalars: list[Expr] = []
     arrays: list[Expr] = []

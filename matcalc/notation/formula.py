@@ -265,8 +265,10 @@ def _read_in(
     ceiling: float = 1000,
     is_lenient: bool = False,
 ) -> Reading:
-    sides = [side for one in scope.hypotheses for side in (one.left, one.right)]
-    survey = survey_of(scope, [*sides, parsed])
+    survey = parsed.survey  # which is all there is to survey in a first reading without a `let`
+    if not names or survey.variables or scope.declarations or scope.definitions or scope.hypotheses:
+        sides = [side for one in scope.hypotheses for side in (one.left, one.right)]
+        survey = survey_of(scope, [*sides, parsed])
     survey.variables += names
     plain_names = list(map(_NAME, names))
     if "_" in "".join(plain_names):
@@ -285,7 +287,8 @@ def _read_in(
         if expect == "scalar" and not value.is_scalar:
             attempt.penalize(_NOT_SCALAR)
         by = [attempt.read(Syntax("name", written, (), 0, 0)) for written in names]
-        return [value, *by, *(statements.read_all(attempt, scope.hypotheses) if sides else ())]
+        stated = statements.read_all(attempt, scope.hypotheses) if scope.hypotheses else ()
+        return [value, *by, *stated]
 
     return infer(scope, survey, plan, variables=plain_names, ceiling=ceiling)
 

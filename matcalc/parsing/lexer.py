@@ -698,6 +698,8 @@ def _lower_primes(tokens: list[Token]) -> None:
 def _rename_primed_indices(tokens: list[Token]) -> None:
     """The c′ of a sum over c′ is an index of its own, and so gets a letter of its own."""
     spelled = [token.value or token.kind for token in tokens]
+    if "∑" not in spelled:
+        return
     unused = [letter for letter in "lsrqp" if letter not in spelled]
     primed = dict.fromkeys(
         spelled[at + 3]

@@ -188,7 +188,7 @@ def _scripted(written: Written, label: str) -> Written:
 
 
 def _prime_is_name(parser: Parser, written: Written) -> bool:
-    if parser.scope.knows(_marked(written, "prime").name):
+    if parser.scope.knows("_".join((written.base, "prime", *written.scripts))):
         return True
     if not parser.scope.calculus or written.name in parser.scope.functions:
         return False
