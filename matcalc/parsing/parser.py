@@ -38,7 +38,7 @@ _GUESSES = (
         "it may end in a unit",
     ),
     (
-        re.compile(r"\d\s+(?:m(?:\^[23]|/s)|[a-z]{4,}|\\mathrm\{[a-z/^\d]{2,}\})$"),
+        re.compile(r"\d\s+(?:m(?:\^[23]|/s)|units?|\\mathrm\{[a-z/^\d]{2,}\})$"),
         "it may end in a unit",
     ),
     (re.compile(r"\\%"), "its % may be a unit, and not a factor"),
