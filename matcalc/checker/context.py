@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from matcalc.checker import letters
 from matcalc.checker.objectives import Objective
@@ -26,6 +27,10 @@ from matcalc.parsing.scope import (
 )
 from matcalc.parsing.syntax import Written
 
+if TYPE_CHECKING:
+    from matcalc.checker.lines import Chain
+
+_REMEMBERED = 30  # chains; a reader does not look further back either
 _SETS_OF_VALUES = {"0,1": "binary", "-1,1": "signs", "1,-1": "signs", "pm1": "signs"}
 
 
@@ -48,6 +53,7 @@ class Context:
     unknowns: frozenset[str] = frozenset()  # those, and the symbols of the equations so far
     stationary_in: str = ""  # the variable of the derivative that has just been set to zero
     solution: str = ""  # the latest value for a variable, as "x = A⁻¹b"
+    chains: tuple[Chain, ...] = ()  # the latest of its problem, with its lone formulas
     differentiated: dict[str, tuple[str, ...]] = field(default_factory=dict)  # L: by W and by Y
 
     @classmethod
@@ -70,6 +76,10 @@ class Context:
     def edit(self) -> Scope:
         self.scope = self.scope.copy()
         return self.scope
+
+    def remember(self, chain: Chain) -> None:
+        if chain not in self.chains:
+            self.chains = (*self.chains[1 - _REMEMBERED :], chain)
 
     def is_inherited(self, name: str) -> bool:
         """Its meaning comes from a part that is over, so the letter may have been reused since."""

@@ -56,12 +56,15 @@ OTHER_READING = 2  # it holds in a reading that is too far-fetched to pass it
 UNLIKELY_READING = 2.5  # such as p(x) as a product, or a derivative that is zero for lack of its x
 ABSURD_REPAIR = 3  # such as a coefficient 160000/1939
 DOUBTFUL_NOTATION = 3.5
+SKETCHED = 4  # what it rests on was found by trying numbers
 ANNOUNCED_OF_ANOTHER = 4  # "the gradient" may be that of another function
 AMONG_UNCHECKED = 4.5  # lines near it, with its symbols, were not understood
 AND_FAR_FROM_RIGHT = 1.5  # is added to that if no edit mends it, which leaves it a suspect
 GUESSED_SHAPES = 5  # they do not fit, but the text has not declared them here
 SLIGHT_DOUBT = 5
 UNANCHORED = 5.5  # an equation amid prose, which continues nothing that we have verified
+MERE_GUESS = 4  # a rival of this cost or more has no sign in the text for it, and so
+AND_ALL_UNDERSTOOD = 2  # costs this much more where the rest of the problem was followed
 MISREADING = 7  # of a closed context, in which every symbol has a known meaning
 
 MISFIT = 6  # what a line pays in `kinds` if its shapes cannot fit

@@ -21,7 +21,7 @@ from matcalc.notation import statements
 from matcalc.parsing.scope import Declaration, Definition, Form
 from matcalc.parsing.syntax import Written
 
-_PARTIAL = re.compile(r"(?<![\\\w])([fghLzwu])\}?\s*_\s*\{?\s*(\\?[a-zλμ]+)")
+_PARTIAL = re.compile(r"(?<![\\\w])([fghFLzwu])\}?\s*_\s*\{?\s*(\\?[a-zλμ]+)")
 _AT_A_POINT = re.compile(r"(?<![\\\w])([fgzDHL])\s*(?:\\left)?\([^()]*,")
 _EULER = re.compile(r"(?<![\\a-zA-Z])e(?![\w^])")
 _DISCRIMINANT = re.compile(r"D\s*(?:(?:\\left)?\([^xy]*,[^xy]*\)\s*=|=[^a-z]*[<>]\s*0$)")

@@ -59,6 +59,7 @@ class Decider:
             kept = before.conventions & {Convention.THROUGH_ARGUMENT}
             line.step = replace(line.step, conventions=line.step.conventions | kept)
         line.claim, passed = self.verdict(line)
+        line.claim, passed = self.sketched(line, line.claim) or (line.claim, passed)
         line.proof = passed.finding.step if passed else None
         self.remember(line, passed)
         for equation in passed.equations if passed else ():
@@ -70,8 +71,8 @@ class Decider:
         if line.role is Role.UPDATE and (decided := self.of_descent(line)):
             return decided
         if line.role in _CANNOT_BE_FALSE:
-            return self.of_definition(line) or link.claim(
-                "assumed", _CANNOT_BE_FALSE[line.role]
+            return self.of_definition(line) or _as_stipulated(
+                line, _CANNOT_BE_FALSE[line.role]
             ), None
         if line.role in (Role.HYPOTHESIS, Role.QUOTATION):
             return self.of_hypothesis(line)
@@ -100,6 +101,30 @@ class Decider:
             return link.claim("unchecked", reason), None
         self.votes.cast(line, passed.finding)
         return verdicts.passed(link, passed.finding, passed.note), passed
+
+    def sketched(self, line: Line, claim: Claim) -> tuple[Claim, Try | None] | None:
+        """What a second look adds to a verdict that is no verdict."""
+        is_open = claim.verdict == "unchecked" or (
+            claim.trusted and line.role is not Role.HYPOTHESIS
+        )
+        is_open |= line.role is Role.DEFINITION and (
+            line.link.is_concluded or results.is_marked(line)
+        )
+        is_equation = line.role is not Role.APPROXIMATION and len(line.alternatives) < 2
+        if not (is_open and is_equation) or claim.verdict == "wrong" or _complex_name(line):
+            return None
+        from matcalc.checker import sketching  # it needs NumPy, which is slow to import
+
+        found = sketching.examine(line, self.record)
+        if isinstance(found, Try):
+            line.may_be_given = False
+            return (
+                None
+                if claim.suspect
+                else (verdicts.passed(line.link, found.finding, found.note), found)
+            )
+        is_better = found and found.margin >= (costs.MARGIN if claim.suspect else costs.SUSPICION)
+        return (found.claim(line), None) if found and is_better else None
 
     def of_descent(self, line: Line) -> tuple[Claim, Try | None] | None:
         """An update that is called gradient descent has the gradient in it, up to a factor."""
@@ -186,7 +211,7 @@ class Decider:
         if line.may_be_given and givens.is_evident(line):
             return verdicts.trusted(link, _GIVEN)
         if line.role is Role.RESULT and line.head and not link.has_cue(*ANNOUNCEMENTS):
-            return link.claim("assumed", "a definition")
+            return _as_stipulated(line, "a definition")
         if explanation is not None and explanation.is_redefinition:
             self.record.redefine(line)
             if line.opens_part and not link.is_concluded and line.head:
@@ -260,6 +285,14 @@ class Decider:
                     "this is in the other layout than most derivatives near it"
                 )
                 vars(line.claim).update(vars(explanation.claim(line)))
+
+
+def _as_stipulated(line: Line, reason: str) -> Claim:
+    if line.is_final_result:
+        return line.link.claim(
+            "unchecked", "it states a result, and what that follows from was not found"
+        )
+    return line.link.claim("assumed", reason)
 
 
 def _trust_if_given(chain: Chain | None) -> None:

@@ -60,7 +60,7 @@ class Examination:
         if line.role is Role.RESULT:
             step = replace(step, left=line.subject)
         found = self.on_any_footing(step) or self.with_new_shapes(step)
-        return found or self.as_announced(step) or self.within(step) or self.as_algebra(step)
+        return found or self.as_announced(step) or self.within(step)
 
     def as_announced(self, step: Step) -> Try | None:
         for subject in self.line.other_subjects:
@@ -355,13 +355,12 @@ class Examination:
 
     def as_one_solution(self) -> Try | None:
         """θ* and A⁺b pick one of several solutions, and say so. x = 1 from x² = 1 does not."""
-        last, head = self.tries[-1] if self.tries else None, self.line.head
+        last = self.tries[-1] if self.tries else None
         if last is None or not last.finding.is_one_solution or last.finding.read is None:
             return None
         relation = last.finding.read.relation
-        is_marked = head is not None and head.written != results.unmarked(head.written)
         is_optimum = last.footing == "optimum" and not relation.left.is_scalar
-        if not (is_marked or is_optimum or picks_one(relation)):
+        if not (results.is_marked(self.line) or is_optimum or picks_one(relation)):
             return None
         step = last.finding.step
         if judge_literally(replace(step, right=f"2 ({step.right})")).is_one_solution and (
@@ -490,27 +489,6 @@ class Examination:
             self.tries = anew.tries
         note = "earlier meanings of its letters are set aside" if inherited else ""
         return found and replace(found, note=note or found.note)
-
-    def as_algebra(self, step: Step) -> Try | None:
-        """What the text has made of its letters may be stale or unreadable. Algebra needs none."""
-        line, first = self.line, self.tries[0].finding if self.tries else None
-        if first is None or line.has_derivative or line.stands_alone or step.sign != "=":
-            return None
-        read = first.read.reading if first.read and first.fails else None
-        if read and not (read.opaque and read.definitions):
-            return None
-        sides = [side for one in (step.statement(), *first.step.premises) for side in one[::2]]
-        names = names_in(step.scope, *sides) - line.context.given
-        bare = step.without_meanings(names, keeps_shapes=first.status != "misfit")
-        if bare is None:
-            return None
-        anew = Examination(line, self.record)
-        found = None if line.role is Role.SOLUTION else anew.attempt("alone", bare)
-        if not found and (self.is_equation or line.role is Role.SOLUTION):
-            found = anew.by_solving(bare, most=1)
-        refuted = (one for one in anew.tries if one.finding.status == "refuted")
-        self.tries += [replace(one, stripped=frozenset(names)) for one in refuted if not found]
-        return None if first.fails else found
 
     def as_read(self, step: Step) -> Step:
         """In the conventions under which its shapes fitted best."""

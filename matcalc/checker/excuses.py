@@ -46,8 +46,6 @@ class Excuses(Rivals):
             yield Rival(costs.VALUE_AT_A_POINT, "it is no identity; it may be a value at one point")
         if line.stands_alone:
             return
-        if diagnosis.cause in ("transpose", "order") and self.attempt.stripped:
-            yield Rival(costs.OTHER_READING, f"{FAILS} its shapes were only guessed")
         sources = (one.statement for one in self.attempt.equations[:1] if diagnosis.is_of_index)
         if any(
             givens.are_parallel(
@@ -85,7 +83,8 @@ class Excuses(Rivals):
         if diagnosis.is_absurd:
             yield Rival(costs.ABSURD_REPAIR, f"{FAILS} only an unlikely number would mend it")
         for name, needed in diagnosis.needs:
-            if name in self.attempt.stripped & line.step.scope.definitions.keys():
+            definition = line.step.scope.definitions.get(name)  # which this try has set aside
+            if definition and definition.body.tree.bare.kind != "matrix":
                 yield Rival(costs.SPOKEN_PROPERTY, f"{diagnosis.holds_if}, as it may be defined")
             is_unknown = line.role is Role.SOLUTION and name == self.finding.step.scope.variable
             if not is_unknown and name not in line.context.arbitrary | line.context.given:

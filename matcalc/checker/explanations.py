@@ -48,8 +48,7 @@ class Explanation:
             return verdicts.unchecked(line.link, self.rival.reason, self.attempt.finding.error)
         claim = verdicts.slip(line.link, self.attempt.finding, self.diagnosis)
         if source := self.attempt.unchecked_source:
-            place = source.link.claim("unchecked").line
-            claim.warnings.append(f"or else the slip is in line {place}, which was not checked")
+            claim.warnings.append(verdicts.or_else_in(source.link))
         line.mended = self.diagnosis.fix if self.diagnosis.is_near else None
         if self.margin >= costs.MARGIN and self.attempt.finding.fails:
             claim.verdict = "wrong"
@@ -140,7 +139,7 @@ def explain_conclusion(concluded: Concluded) -> Claim:
 def _worth_explaining(examination: Examination) -> Iterator[Try]:
     """A counterexample must meet every hypothesis in use, so the try with the most stands in."""
     line = examination.line
-    failed = [one for one in examination.tries if one.finding.fails and not one.stripped]
+    failed = [one for one in examination.tries if one.finding.fails]
 
     def widest(*footings: str) -> list[Try]:
         some = [one for one in failed if one.footing in footings]
@@ -170,12 +169,11 @@ def _worth_explaining(examination: Examination) -> Iterator[Try]:
     yield from widest("repeated") + widest("rewritten") + widest("carried")
     yield from [] if was_blamed else widest("past a gap")
     yield from (one for one in failed if one.footing in ("announced", "inside"))
-    yield from (one for one in examination.tries if one.stripped)
 
 
 def _explained(examination: Examination, attempt: Try) -> Explanation:
     rivals = Excuses(examination, attempt)
-    every = list(rivals.of_context())
+    every = rivals.weighed(rivals.of_context())
     rival = min(every, key=lambda one: one.cost)
     is_brief = rival.cost <= costs.SYMBOL_EDIT  # only the smallest edits could convict
     is_hopeless = rival.cost <= costs.UNUSED_EQUATION and attempt.finding.has_stray_symbol
@@ -185,7 +183,7 @@ def _explained(examination: Examination, attempt: Try) -> Explanation:
     depth: Depth = "small" if is_brief else "near" if rival.cost <= costs.NO_EDIT else "any"
     depth = "letter" if is_hopeless else depth
     diagnosis = _simplest_diagnosis(examination, attempt, depth)
-    every += rivals.of_repair(diagnosis)
+    every += rivals.weighed(rivals.of_repair(diagnosis))
     return Explanation(attempt, every, diagnosis, _cost_of(diagnosis, attempt))
 
 
@@ -193,7 +191,6 @@ def _simplest_diagnosis(examination: Examination, attempt: Try, depth: Depth) ->
     """A repair that needs few of the facts, or none, is quicker to find and says more."""
     refuted = (one for one in examination.tries if one.finding.status == "refuted")
     narrower = [one for one in refuted if one.footing in ("alone", "facts") and one is not attempt]
-    narrower = [one for one in narrower if not one.stripped]
     first, *others = [*narrower[:2], attempt] if attempt.footing == "facts" else [attempt]
     best = _diagnosis(examination.line, first, depth)
     for other in others:

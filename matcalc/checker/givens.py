@@ -8,6 +8,7 @@ from matcalc.checker import random_symbols
 from matcalc.checker.examining import Examination
 from matcalc.checker.lines import Line, Role, differentiates, is_literal
 from matcalc.checker.steps import free_names, names_in, written_names
+from matcalc.notation.meaning.signals import written_as
 
 _IDENTITY_MATRIX = re.compile(r"(\\\w+\s*\{?\s*)?I\s*\}?(_\S+)?")
 _SIGN_OR_NUMBER = re.compile(r"[-+−\s]|(?<![\^_{\d])\d+")
@@ -38,7 +39,7 @@ def has_form(line: Line) -> bool:
         return (was_given and line.chain.variable is None) or (has_value and bool(line.solved_for))
     left, right = free_names(step, step.left), free_names(step, step.right)
     if differentiates(statement.left.tree):
-        return line.has_zero_side or not right <= left or _is_of_unknown_function(line)
+        return line.has_zero_side or not right - {"delta"} <= left or _is_of_unknown_function(line)
     is_lone = not right <= left or bool(left.intersection(written_names(step.left)) - right)
     return has_value or is_lone or bool(line.solved_for)
 
@@ -74,7 +75,7 @@ def _is_of_unknown_function(line: Line) -> bool:
     assert line.statement is not None
     left, _, right = line.statement
     owners = {owner for owner, _ in left.survey.differentiated}
-    is_defined = owners <= line.step.scope.definitions.keys()
+    is_defined = all(line.context.is_defined(written_as(owner)) for owner in owners)
     return not is_defined or (bool(owners) and differentiates(right.tree) and bool(line.solved_for))
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|[\d.]+|\S")
 _SPACING = re.compile(r"\\(left|right|[bB]igg?[lr]?|limits|displaystyle|[ ,;:!]|q?quad)$")
 _OPENERS, _CLOSERS = ("(", "[", "{", r"\{"), (")", "]", "}", r"\}")
-_SEPARATORS = frozenset(r", ; = < > \le \leq \ge \geq \mid ≤ ≥".split())
+_SEPARATORS = frozenset(r", ; : = < > \le \leq \ge \geq \mid ≤ ≥".split())
 _TO_THE_END = frozenset(r"\lim \sup \inf \max \min".split())
 _OVER_ONE_TERM = frozenset(r"\sum \prod".split())
 _SIGNS = ("+", "-", "−")

@@ -28,6 +28,7 @@ from matcalc.parsing.scope import Convention
 from matcalc.parsing.syntax import Syntax
 from matcalc.prover import consequences
 from matcalc.prover.scheduler import prove
+from matcalc.reports.records import Example
 
 Status = Literal["proved", "agrees", "refuted", "misfit", "unreadable", "undecided"]
 
@@ -84,6 +85,7 @@ class Finding:
     unread_of_law: Collection[str] = ()  # words on its distributions that could not be used
     mattered: frozenset[Convention] = frozenset()
     refutation: Refuted | None = None
+    example: Example | None = None  # of a sketch
     error: MatcalcError | None = None
     left: Reading | None = None
     is_one_solution: bool = False  # it satisfies the premises, but does not follow from them

@@ -229,6 +229,8 @@ class Planner:
         except MatcalcError as error:
             self.skip(formula.place(), formula.text[:200], error.message)
             return
+        if "zeroes" in formula.cues and self.chain and self.chain.variable is None:
+            self.suppose(self.chain.sides[-1].text, "=", "0")
         is_optimized = bool(clauses) and {"optimizes", "follows"} <= formula.cues
         if is_optimized and self.chain and self.chain is self.displayed:
             stated = Objective(self.chain.sides[-1].text, (), True)  # "minimising, we find"
@@ -243,6 +245,7 @@ class Planner:
             if formula.display:
                 self.displayed = self.chain = Chain([Side(formula.text.strip(), formula, 0)])
                 self.take_announced(self.chain)
+                self.context.remember(self.chain)
             elif formula.text.strip(" .,") != "0":  # "the gradient is 0" is a condition
                 self.take_announced(Chain([Side(formula.text.strip(), formula, 0)]))
         for clause, following in zip(clauses, [*clauses[1:], None], strict=False):
@@ -314,6 +317,7 @@ class Planner:
             chain.lines.append(take(link, chain))
             chain.other_left = ""
             self.entries.append(chain.lines[-1])
+        self.context.remember(chain)
         self.aside = chain if formula.aside else None
         is_remark = not formula.display and all(one.role in _CLAIMS_NOTHING for one in chain.lines)
         if not formula.aside and not (is_remark and self.chain and self.chain is self.displayed):

@@ -209,6 +209,11 @@ def unmarked(written: Written) -> Written:
     return written._replace(base=_SOLUTION_MARK.sub("", written.base), scripts=scripts)
 
 
+def is_marked(line: Line) -> bool:
+    """Its left side is named like a solution: θ̂, w* or β_OLS."""
+    return line.head is not None and line.head.written != unmarked(line.head.written)
+
+
 def unknown_behind(line: Line, written: Written, unknowns: Collection[str]) -> str | None:
     """θ for θ̂, θ* and θ_ML, if θ is among the unknowns. ŷ is a prediction, not a solution."""
     plain = unmarked(written)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -28,6 +28,7 @@ from matcalc.notation.meaning.derivatives import NO_VARIABLE
 from matcalc.notation.meaning.families import sequence_of
 from matcalc.notation.printing import show_name
 from matcalc.notation.statements import key_of
+from matcalc.parsing.scope import Convention
 
 _CONJUGATE = re.compile(
     r"\\(lambda|mu|alpha)\s*\^\s*\{?(\*|\\star|\\ast)|\\(bar|overline)\s*\{?\s*\\lambda"
@@ -91,8 +92,6 @@ class Rivals:
         yield Rival(costs.MISREADING, f"{FAILS} it may have been misread")
         if self.attempt.footing == "inside":
             yield Rival(costs.UNREAD_STRUCTURE, "its parts differ, but the whole was not read")
-        if self.attempt.stripped:
-            yield Rival(costs.UNREAD_MEANING, f"{FAILS} what the text says of it could not be used")
         if not self.is_anchored:
             yield Rival(costs.UNANCHORED, f"{FAILS} it may rest on something that was not read")
         record = self.examination.record
@@ -144,6 +143,33 @@ class Rivals:
         is_continued = bool(line.earlier) and not line.earlier[-1].is_in_doubt
         is_claimed = line.link.has_cue("goal", "cites", "universal")
         return is_continued or is_claimed or self.attempt.footing != "alone"
+
+    def weighed(self, rivals: Iterable[Rival]) -> list[Rival]:
+        """That something was overlooked is a mere guess where nothing else was."""
+        return [
+            one._replace(cost=one.cost + costs.AND_ALL_UNDERSTOOD)
+            if one.cost >= costs.MERE_GUESS and not one.is_redefinition and self.is_closed
+            else one
+            for one in rivals
+        ]
+
+    @property
+    def is_borne_out(self) -> bool:
+        before = self.examination.record.lines_of_problem(self.line)
+        return any(one.is_verified and one.names & self.line.names for one in before)
+
+    @cached_property
+    def is_closed(self) -> bool:
+        """All of its problem so far was understood, and the line is about what that was about."""
+        line, before = self.line, self.examination.record.lines_of_problem(self.line)
+        is_understood = not any(x.is_in_doubt or x.alternatives for x in before) and not any(
+            one.topic in _COST_OF_TOPIC and one.speaks_of(line.names)
+            for one in line.context.part.all_unread
+        )
+        is_own = not any(map(line.context.is_inherited, self.shaped_names))
+        finding = self.finding
+        is_plain = finding.status == "refuted" and not (finding.doubts or finding.is_one_solution)
+        return self.is_borne_out and is_understood and is_own and is_plain
 
     def of_extrema(self) -> Iterator[Rival]:
         """A search for extrema speaks of other points than the solutions, and of single edges."""
@@ -206,7 +232,11 @@ class Rivals:
             if isinstance(doubt, FarFetched):
                 if line.stands_alone and line.has_derivative:
                     continue  # a derivative by itself is an exercise in just that rule
-                cost = costs.OTHER_READING
+                # Hardly anyone means ∇ to be turned, unless the text says so.
+                is_turned = doubt.endswith(Convention.TRANSPOSED_GRADIENTS)
+                is_turned &= Convention.ROW_GRADIENTS not in finding.step.conventions
+                is_turned &= self.has_declared_shapes or self.is_borne_out
+                cost = costs.DOUBTFUL_NOTATION if is_turned else costs.OTHER_READING
             yield Rival(cost, f"{FAILS} {doubt}")
         sides = line.statement[::2] if line.statement and not line.has_derivative else ()
         if {side.tree.kind for side in sides} == {"matrix"} and not line.is_whole_problem:
@@ -305,7 +335,9 @@ class Rivals:
             yield Rival(costs.GIVEN_BY_FORM, "it may define another function")
         if not line.link.has_cue(*ANNOUNCEMENTS, "stationary", "follows", "differentiates"):
             yield Rival(costs.GIVEN_BY_FORM, "it is not what the objective in scope gives")
-        elif len(list(results.objectives(line))) > 1 or not line.link.has_cue("stationary"):
+        elif len(list(results.objectives(line))) > 1 or not (
+            line.link.has_cue("stationary") or self.is_closed
+        ):
             reason = "it is not what the objective in scope gives, but may be about another"
             yield Rival(costs.ANNOUNCED_OF_ANOTHER, reason)
 
@@ -331,9 +363,7 @@ class Rivals:
             yield from self.other_sources()
             yield from self.open_premises() if not attempt.misses_every_root else ()
             is_next = self.examination.record.is_latest(attempt.equations[0], line)
-            is_solved = line.head is not None and line.head.written != results.unmarked(
-                line.head.written
-            )
+            is_solved = results.is_marked(line)
             source = attempt.equations[0].chain
             is_solved |= link.has_cue("stationary") and (
                 line.role is Role.SOLUTION or (source is not None and source.variable is not None)
@@ -346,11 +376,14 @@ class Rivals:
                 self.finding.step.scope.variable in line.context.variables
                 or len(attempt.equations[0].names) == 1
             )
+            is_solved |= is_solution and attempt.misses_every_root
             is_unread = any(one.standing == "unchecked" for one in attempt.equations[:1])
             if is_unread and source and source.lines[0].has_derivative and not link.is_concluded:
                 yield Rival(costs.UNCHECKED_LINE, "it may explain the unchecked line before it")
             if attempt.unchecked_source and not attempt.misses_every_root:
                 yield Rival(costs.UNREAD_MENTION, "the line that it was taken from is unchecked")
+            has_branches = any(one.alternatives for one in self.neighbours)
+            is_next |= attempt.misses_every_root and not (attempt.has_one_source or has_branches)
             if not (is_next and (link.arrow or is_solved)):
                 is_said = is_next and (link.is_concluded or is_solution)
                 cost = costs.CONCLUDED_OTHERWISE if is_said else costs.ANOTHER_EQUATION

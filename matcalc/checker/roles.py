@@ -55,7 +55,7 @@ def role_of(line: Line, previous: Line | None) -> Role:
     return Role.OPENING if line.is_first else Role.STEP
 
 
-def _is_said_to_define(line: Line) -> bool:
+def is_said_to_define(line: Line) -> bool:
     link = line.link
     is_said = link.has_cue("defines", "supposes") and not link.has_cue("cites", "stationary")
     return link.sign.kind == ":=" or (is_said and not link.arrow)
@@ -116,7 +116,7 @@ def _of_name(line: Line, head: Head, previous: Line | None) -> Role:
     try:
         right = line.step.parse(line.step.right)
     except MatcalcError:
-        is_new = not context.is_defined(written) or _is_said_to_define(line)
+        is_new = not context.is_defined(written) or is_said_to_define(line)
         return Role.DEFINITION if is_new else Role.RESTATEMENT
     is_counter = written.name in _COUNTERS and constant(right.tree) in (0, 1)
     if (
@@ -157,7 +157,7 @@ def _rests_on_itself(line: Line, written: Written, right: Parsed) -> bool:
     labels = [
         one[len(name) + 1 :] for one in right.survey.names if f"{one}_".startswith(f"{name}_")
     ]
-    is_new = _is_said_to_define(line) or not (context.scope.knows(name) or line.link.is_concluded)
+    is_new = is_said_to_define(line) or not (context.scope.knows(name) or line.link.is_concluded)
     is_new &= name not in context.variables and not context.is_defined(written)
     is_built = right.tree.kind != "name" and all(x.kind != "matrix" for x in right.tree.walk())
     is_apart = is_new and is_built and bool(labels) and all(map(str.isdecimal, labels))
@@ -171,7 +171,7 @@ def _of_undefined_name(line: Line, written: Written, right: Parsed, previous: Li
         return Role.OPENING
     if link.has_cue("or") and previous and previous.role is Role.HYPOTHESIS:
         return Role.HYPOTHESIS
-    if _is_said_to_define(line):
+    if is_said_to_define(line):
         # "If u = 0" and "at x = 1" do not hold for the rest of the text.
         is_plain = right.tree.kind == "name" or constant(right.tree) is not None
         is_passing = link.has_cue("supposes") and is_plain
@@ -245,7 +245,7 @@ def _is_redefinition(line: Line, head: Head, right: Parsed, previous: Line | Non
     is_another_example = (
         _is_number(right) and definition is not None and _is_number(definition.body)
     )
-    is_said = _is_said_to_define(line) and (link.sign.kind == ":=" or not link.has_cue("rewrites"))
+    is_said = is_said_to_define(line) and (link.sign.kind == ":=" or not link.has_cue("rewrites"))
     return is_said or (is_another_example and not link.arrow)
 
 
@@ -343,7 +343,7 @@ def _uses(line: Line, parameters: tuple[str, ...]) -> bool:
 
 def _notation(line: Line) -> Head | None:
     """⟨x, y⟩ := xᵀAy gives those brackets a new meaning."""
-    if line.statement is None or not _is_said_to_define(line):
+    if line.statement is None or not is_said_to_define(line):
         return None
     tree = line.statement.left.tree
     if tree.kind not in ("norm", "inner") or line.link.has_cue("supposes"):

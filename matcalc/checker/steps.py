@@ -76,17 +76,19 @@ class Step:
             scope.definitions.pop(key, None)
         return replace(self, scope=scope)
 
-    def without_meanings(self, names: set[str], keeps_shapes: bool) -> Step | None:
-        """With these names undefined, though they keep their properties. None if that is so."""
-        old, scope = self.scope, self.scope.copy()
-        stems = {name.partition("_")[0] for name in names}
-        for table in (scope.definitions, *(() if keeps_shapes else (scope.habits, scope.settled))):
+    def without_meanings(self, names: set[str]) -> Step:
+        """With these names undefined and of any kind, though what was declared of them stands."""
+        scope, stems = self.scope.copy(), {name.partition("_")[0] for name in names}
+        for table in (scope.definitions, scope.habits, scope.settled):
             for key in [key for key in table if key.partition("_")[0] in stems]:
                 del table[key]
-        for key, declaration in old.declarations.items():
-            if key in names and not (keeps_shapes or declaration.properties):
-                del scope.declarations[key]
-        return None if scope == old else replace(self, scope=scope)
+        return replace(self, scope=scope)
+
+    def between(self, left: str, right: str) -> Step:
+        return replace(self, left=left, sign="=", right=right)
+
+    def following_from(self, premise: Statement) -> Step:
+        return replace(self, premises=(premise,))
 
     def under(self, *conventions: Convention) -> Step:
         """The same step with each of these conventions switched."""

@@ -28,6 +28,7 @@ Footing = Literal[
     "implicit",  # with dy/dx taken from the equation of a curve
     "converse",  # of a ⇔
     "carried",  # with an earlier slip put in
+    "sketched",  # with numbers for its symbols
 ]
 
 
@@ -37,7 +38,6 @@ class Try:
     finding: Finding
     equations: tuple[Equation, ...] = ()  # that it was allowed to use
     note: str = ""
-    stripped: frozenset[str] = frozenset()  # the names whose meanings it does without
 
     @property
     def is_rearrangement(self) -> bool:
@@ -64,14 +64,15 @@ class Try:
 
     @property
     def misses_every_root(self) -> bool:
-        """A number does not solve an equation in one unknown. No further fact could change that."""
+        """A number does not solve equations that fix every unknown. No fact could change that."""
         finding, step = self.finding, self.finding.step
         if self.footing != "solving" or finding.read is None or finding.is_one_solution:
             return False
-        is_value = isinstance(finding.read.relation.left, Symbol) and step.sign == "="
-        is_value &= not symbols_in(finding.read.relation.right) and self.has_one_source
-        is_scalar = [one.is_scalar for one in finding.read.reading.symbols] == [True]
-        return is_value and is_scalar and not (finding.undefined or finding.read.reading.opaque)
+        (left, _, right), reading = finding.read.relation, finding.read.reading
+        is_value = isinstance(left, Symbol) and step.sign == "=" and not symbols_in(right)
+        count = sum(not one.is_bound for one in self.equations)
+        is_fixed = len(reading.symbols) <= count and all(x.is_scalar for x in reading.symbols)
+        return is_value and is_fixed and not (finding.undefined or reading.opaque)
 
 
 @dataclass

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from matcalc.checker import results
-from matcalc.checker.lines import INDEX_LETTERS, Chain, Line, Role
+from matcalc.checker import results, roles
+from matcalc.checker.lines import INDEX_LETTERS, Chain, Line, Role, is_literal
 from matcalc.checker.steps import written_names
+from matcalc.parsing.syntax import Written
+
+_CLAIMS = (Role.STEP, Role.OPENING, Role.RESTATEMENT, Role.SOLUTION, Role.RESULT)
 
 
 def note_uses(lines: list[Line]) -> None:
@@ -25,6 +28,7 @@ def note_uses(lines: list[Line]) -> None:
     for line in lines:
         for name in written[line]:
             chains_with.setdefault(name, set()).add(line.chain)
+    _note_final_results(lines, written)
     with_words = {line.context.part for line in lines if line.link.has_cue("worded")}
     arrays = {name for line in lines for name in _beside_arrays(line)}
     for line in lines:
@@ -33,6 +37,32 @@ def note_uses(lines: list[Line]) -> None:
         is_shared = any(len(chains_with[name]) > 1 for name in written[line])
         line.stands_alone = not (is_worded or is_shared)
         line.is_whole_problem = len(lines) == 1 and not is_worded
+
+
+def _note_final_results(lines: list[Line], written: dict[Line, set[str]]) -> None:
+    """A definition is there to be used. What comes at the end of some work is its result."""
+    main = [line for line in lines if not line.link.formula.aside]
+    first_claim = next((at for at, line in enumerate(main) if line.role in _CLAIMS), len(main))
+    for at, line in enumerate(main):
+        if not (at and line.head and line.role in (Role.DEFINITION, Role.RESULT)):
+            continue
+        is_value = line.statement is not None and is_literal(line.statement.right.tree)
+        is_last = line is line.chain.lines[-1]  # else it may name the formula that is worked out
+        is_result = is_last or is_value if line.link.is_concluded else is_last and at > first_claim
+        if is_result and not roles.is_said_to_define(line):
+            later = [one for one in lines[lines.index(line) :] if one.chain is not line.chain]
+            is_used = _is_among(line.head.written, set().union(*(written[x] for x in later)))
+            is_examined = any(
+                x.link.has_cue("eigenvector") and line.step.right in x.step.left for x in later
+            )
+            line.is_final_result = not (is_used or is_examined)
+
+
+def _is_among(written: Written, names: set[str]) -> bool:
+    """xᵢ is used as xⱼ or as x, and x as xᵢ or as ẋ."""
+    if written.scripts and not {"i", "j", "k", "n", "t"} & set("".join(written.scripts)[:1]):
+        return written.name in names or written.base in names
+    return any(f"{name}_".startswith(f"{written.base}_") for name in names)
 
 
 def _note_index_cases(lines: list[Line]) -> None:

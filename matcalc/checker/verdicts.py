@@ -46,6 +46,10 @@ def trusted(link: Link, reason: str) -> Claim:
     return claim
 
 
+def or_else_in(source: Link) -> str:
+    return f"or else the slip is in line {source.claim('unchecked').line}, which was not checked"
+
+
 def slip(link: Link, finding: Finding, diagnosis: Diagnosis) -> Claim:
     """With its cause, fix and counterexample. Whether it is called wrong is decided elsewhere."""
     if link.has_cue("eigenvalue"):  # an edit of det(A − λI) would mend nothing that was written
@@ -70,6 +74,7 @@ def slip(link: Link, finding: Finding, diagnosis: Diagnosis) -> Claim:
             else link.left.text.replace(finding.step.left, fix.left)
         )
         claim.fix = f"{left} {sign} {link.right.text.replace(finding.step.right, fix.right)}"
+    claim.counterexample = finding.example
     if finding.refutation is not None:
         example = finding.refutation.counterexample
         claim.counterexample = Example(example.values, example.left, example.right)

@@ -31,7 +31,7 @@ _IS = (
 # Of these, the last one before the formula decides.
 _CLAUSE = re.compile(
     r"(?P<defines>\b(?:let(?!'s| us| me)|letting|define[sd]?|defining|denot(?:e[sd]?|ing)|where"
-    r"|substitut(?:e|ing)(?! (?:back|in|into|this|these|that|it)\b)"
+    r"|substitut(?:e|ing)(?!,| (?:back|in|into|this|these|that|it)\b)"
     r"|shorthand|abbreviat\w+|introduc(?:e|ing)|consider|recall(?:ing)?"
     r"|by definition|the model is)\b"
     rf"|\b(?:put|putting|take|taking|(?<!can )write|writing|set|setting|choose|choosing|here,?"
@@ -45,7 +45,7 @@ _CLAUSE = re.compile(
     rf"|\bgiven\b(?! by| as| in| below)"
     rf"|(?:\b(?:(?<!left )(?<!up )(?<!start )(?<!begin )with|for)|^at|(?<=evaluated )at)"
     rf"{_ADJECTIVES}{_NOW})"
-    r"|(?P<solves>\b(?:solve(?! for\b)|solving(?! (?:for|this|it|gives|yields)\b)"
+    r"|(?P<solves>\b(?:solve(?! for\b)|solving(?!,| (?:for|this|it|gives|yields)\b)"
     r"|solutions? (?:to|of))\b|^solve for \S+(?=\s*:)"
     rf"|\b(?:(?:equation|system|constraint|condition)s?(?: is| are)?|(?:in|of) the form){_NOW})"
     r"|(?P<cites>\b(?:since|because|us(?:e|ed|ing)|the fact|we know)\b)"
@@ -74,6 +74,7 @@ _ANYWHERE: dict[Cue, re.Pattern[str]] = {
         r"|\boptimal (?!value|loss|cost).{0,30}\b(?:is|are)\b"
         r"|\b(?:to|that|which) minimi[sz]es? .{0,60}\bis\W*$"
     ),
+    "zeroes": re.compile(r"\b(?:set|setting|equat\w+) (?:this|it|that) (?:equal )?to (?:zero|0)\b"),
     "updates": re.compile(
         r"\b(?:updat(?:e[sd]?|ing)|iterat(?:e[sd]?|ing|ion)|repeats?|recursion)\b"
     ),
@@ -242,7 +243,7 @@ def inherited(previous: Cues, opening: str, words: str, apart: bool, has_then: b
 
     `apart` says that the new formula stands on a line of its own, and the one before did not.
     """
-    previous -= {*ANNOUNCEMENTS, "alternative", "or", "universal", "rewrites", "equals"}
+    previous -= {*ANNOUNCEMENTS, "zeroes", "alternative", "or", "universal", "rewrites", "equals"}
     if not _JOINER.fullmatch(words):
         if words.endswith(" and") and not _CLAUSE.search(words):
             return previous & {"defines", "supposes", "goal"}

@@ -76,8 +76,9 @@ class _Reader:
             text = plain_prose(Delimiters(text, sources, blocks).extract(), kind, sources)
             assembler.read(Undelimited(text, sources, blocks, kind == "latex").extract())
         comments.note_obeyed(orders, sources)
+        items = assembler.items()
         notes = list(dict.fromkeys([*sources.notes, *sources.notes_on_left_out()]))
-        return Document(assembler.items(), notes, self._name, sources.lines, assembler.transcript())
+        return Document(items, notes, self._name, sources.lines, assembler.transcript())
 
     def _body(self, text: Text) -> Text:
         """Of a LaTeX preamble, only the comments to matcalc are kept."""

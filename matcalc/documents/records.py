@@ -14,6 +14,7 @@ Cue = Literal[
     "supposes",  # if, suppose, given, subject to, true or false
     "solves",  # we solve, the equation, the system
     "stationary",  # set the gradient to zero, at the minimum, the normal equation
+    "zeroes",  # setting this to zero
     "follows",  # so, hence, gives, multiplying
     "updates",  # update, iterate, repeat
     "approximates",  # up to constants, dropping, ignoring

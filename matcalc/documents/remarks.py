@@ -12,7 +12,7 @@ from matcalc.documents.located import MATH
 from matcalc.documents.records import Fact, Place, Remark
 
 _SYMMETRY = re.compile(r"symm?[eé]tr\w+|covariance|definite")
-_NO_SYMMETRY = re.compile(r"\b(not|n't) (\w+ ){0,3}symmetric|non-?symmetric")
+_NO_SYMMETRY = re.compile(r"\b(not?|n't|without) (\w+ ){0,3}symmetr|non-?symmetric")
 # These words constrain values in a way that the trials cannot impose.
 _STRUCTURE = re.compile(
     r"cent(e?re|er)d|zero[- ]mean|mean[- ]zero|standardi[sz]\w+|whiten\w*|normali[sz]ed|one[- ]hot"

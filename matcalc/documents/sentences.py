@@ -9,6 +9,7 @@ from dataclasses import replace
 from matcalc.documents import cues, decompositions, facts, remarks, rows, signs
 from matcalc.documents.conclusions import with_conclusions
 from matcalc.documents.cues import Cues
+from matcalc.documents.endings import with_unread_endings
 from matcalc.documents.facts import Mention
 from matcalc.documents.glossary import in_english
 from matcalc.documents.located import MARK, MATH, Mark, Places, Sources, Switch, Table, Text
@@ -64,7 +65,7 @@ class Assembler:
         self._sentence(text[done:])
 
     def items(self) -> list[Item]:
-        items = list(_switched(with_conclusions(self.transcript())))
+        items = list(_switched([*with_unread_endings(with_conclusions(self.transcript()))]))
         return decompositions.with_shapes_settled(decompositions.with_customary_svd(items))
 
     def transcript(self) -> list[Entry]:

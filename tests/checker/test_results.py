@@ -35,7 +35,7 @@ def test_a_slip_is_caught_beside_unchecked_lines(right, slipped):
         (r"We solve $-50/q^2 + 2 = 0$, which gives $q = 5$.", "unchecked"),
         (r"We have $$\sup_x |x - a| = \sup_x |a - x|$$", "proved"),
         (r"So $P(x - a \geq t) = P(x \geq t + a)$.", "unchecked"),
-        (r"Let $f(x) = x^2 + x$. So we take another function, $g(x) = x^3 - 2x$.", "assumed"),
+        (r"Let $f(x) = x^2 + x$. So we take another function, $g(x) = x^3 - 2x$.", "unchecked"),
         (
             r"Minimize $x^Tx$ subject to $Ax = b$. The minimizer is $x = A^T(AA^T)^{-1}b$.",
             "unchecked",

@@ -21,11 +21,11 @@ from matcalc.expr.traverse import walk
 from matcalc.notation.statements import MIRRORED
 from matcalc.parsing.scope import Convention
 
-__all__ = ["Depth", "Diagnosis", "diagnose"]
+__all__ = ["MUCH_WORK", "Depth", "Diagnosis", "diagnose"]
 
 # The repairs that are worth seeking: those that could make a slip the likeliest explanation.
 Depth = Literal["letter", "small", "near", "any"]
-_MUCH_WORK = 5  # symbols
+MUCH_WORK = 5  # symbols
 _EFFORT = {"letter": 10_000, "small": 25_000, "near": 50_000, "any": 1_000_000}
 _EFFORT_OF_SOLVING = 15_000  # each further equation of a system, before any edit can be tried
 
@@ -95,7 +95,7 @@ def _other_letter(search: Search, may_edit_left: bool) -> Diagnosis:
         spans = {node.span for node in names if node.value.name in lone}
         edits = editor.other_symbols(list(dict.fromkeys(map(editor.source, names))))
         edits = chain((edit for edit in edits if edit.span in spans), editor.other_symbols(lost))
-        if len(names) >= _MUCH_WORK - 1 and (found := search.first(edits, side)):
+        if len(names) >= MUCH_WORK - 1 and (found := search.first(edits, side)):
             return found
     return Diagnosis("other", _as_found(search.finding))
 
@@ -132,7 +132,7 @@ def _does_much(search: Search, read: Read, fix: Step) -> bool:
     keeps_symbols = set(_letters(fix, search.step.right)) == set(right) != set()
     if keeps_symbols and not fix.premises and (read.reading.differentiated or change < 2 <= work):
         return change <= 2
-    return work >= _MUCH_WORK and change <= 2
+    return work >= MUCH_WORK and change <= 2
 
 
 def _letters(step: Step, side: str) -> list[str]:

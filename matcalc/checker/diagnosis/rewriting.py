@@ -83,6 +83,8 @@ def missing_term(search: Search, read: Read) -> Diagnosis | None:
     found = Diagnosis("term", "a term or a factor is missing", is_near=is_small)
     if replaced := _with_one_term_replaced(search, read, fix, missing):
         found.reason, fix = replaced
+        # One wrong term does not stand for several right ones.
+        found.is_near &= len(search.editor_of(fix.right).outer_terms()) <= len(terms)
     elif is_small:
         found.reason = f"the term {_spelled(search, text)} is missing"
     if not (is_small or replaced) and read.reading.differentiated:

@@ -1,0 +1,62 @@
+"""Conclusions in words that nothing else has read. They must not pass in silence."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from matcalc.documents import cues, facts
+from matcalc.documents.glossary import in_english
+from matcalc.documents.located import MATH
+from matcalc.documents.passages import Passage
+from matcalc.documents.records import Conclusion, Formula, Scope, Skipped
+
+if TYPE_CHECKING:
+    from matcalc.documents.sentences import Entry
+
+_VALUE = re.compile(
+    rf"\b(?:is|are|equals)(?: \w+(?:ly|ed|en|re)| thus| at| by)*:? (?:(?P<math>{MATH})|[-−(]*\d)"
+)
+_PREDICATE = re.compile(r"\b(?:is|are|has|have)\b")
+_LONGEST = 200  # characters that are quoted
+
+
+def with_unread_endings(entries: Sequence[Entry]) -> Iterator[Entry]:
+    """One with a value is an unchecked claim. One without, that ends a part, is worth a note."""
+    has_work = False
+    for at, entry in enumerate(entries):
+        yield entry
+        has_work = isinstance(entry, Formula) or (has_work and not isinstance(entry, Scope))
+        if not (isinstance(entry, Passage) and has_work) or entry.is_asked:
+            continue
+        own, following = _until_next_sentence(entries, at)
+        if any(isinstance(one, Formula | Conclusion | Skipped) for one in own):
+            continue
+        prose = in_english(entry.prose.string)
+        is_last, said = not isinstance(following, Passage), cues.leading(prose)
+        is_concluded = "follows" in said
+        if _states_value(entry, prose) and (is_concluded or (is_last and said <= {"worded"})):
+            yield Skipped(entry.place, "this result in words was not read", entry.text[:_LONGEST])
+        elif is_last and is_concluded and _PREDICATE.search(prose):
+            entry.sources.leave_out(entry.prose, "a conclusion in words", is_claim=True)
+
+
+def _until_next_sentence(entries: Sequence[Entry], at: int) -> tuple[list[Entry], Entry | None]:
+    own: list[Entry] = []
+    for index in range(at + 1, len(entries)):
+        if isinstance(entries[index], Passage | Scope):
+            return own, entries[index]
+        own.append(entries[index])
+    return own, None
+
+
+def _states_value(passage: Passage, prose: str) -> bool:
+    """As "the area is 20" does, but not "the matrix is A" or "A is 2×2"."""
+    for match in _VALUE.finditer(prose):
+        if not match["math"]:
+            return not re.match(r"\d* ?(?:×|x|by|-)", prose[match.end() :])
+        text = passage.maths[prose.count(MATH, 0, match.end()) - 1]
+        if not (facts.subjects(text) or re.search(r"×|\\times", text)):
+            return True
+    return False
