@@ -104,6 +104,8 @@ class Rivals:
         is_lagranges &= "lambda" in self.line.names and not self.line.link.is_concluded
         if is_lagranges and self.attempt.footing == "solving":
             yield Rival(costs.GIVEN_BY_FORM, "it may be another of Lagrange's equations")
+        if self.rests_on_a_slip:
+            yield Rival(costs.NOT_CLAIMED, "it rests on an earlier line that is wrong")
         yield from self.of_extrema()
         yield from self.not_claimed()
         yield from self.misread()
@@ -143,6 +145,23 @@ class Rivals:
         is_continued = bool(line.earlier) and not line.earlier[-1].is_in_doubt
         is_claimed = line.link.has_cue("goal", "cites", "universal")
         return is_continued or is_claimed or self.attempt.footing != "alone"
+
+    @property
+    def rests_on_a_slip(self) -> bool:
+        """A slip of the pen is not carried on, so the line may follow from what was meant."""
+        record, attempt = self.examination.record, self.attempt
+        sources = [one.chain for one in attempt.equations if one.chain is not self.line.chain]
+        for chain in record.doubted(self.line):
+            first, last = chain.lines[0], chain.lines[-1]
+            name = (
+                first.head.written.name if first.head and first.role is not Role.RESTATEMENT else ""
+            )
+            is_used = name in self.definitions_used
+            is_used |= attempt.footing in ("repeated", "carried") or chain in sources
+            was_mended = chain in sources[:1] and last.mended and last.mended.premises
+            if is_used and not was_mended and any(one.is_blamed for one in chain.lines):
+                return True
+        return False
 
     def weighed(self, rivals: Iterable[Rival]) -> list[Rival]:
         """That something was overlooked is a mere guess where nothing else was."""
@@ -434,7 +453,10 @@ class Rivals:
     def is_one_of_many(self) -> bool:
         """So short an equation is one edit from many others, and nothing says that it follows."""
         line = self.line
-        if self.attempt.footing not in ("solving", "optimum", "repeated") or line.statement is None:
+        has_source = self.attempt.footing in ("solving", "optimum", "repeated")
+        uses_equation = not all(one.is_bound for one in self.attempt.equations)
+        has_source |= self.attempt.footing == "facts" and uses_equation
+        if not has_source or line.statement is None:
             return False
         names = [x for side in line.statement[::2] for x in side.tree.walk() if x.kind == "name"]
         is_result = line.role is Role.SOLUTION or line.has_derivative or bool(line.link.arrow)
