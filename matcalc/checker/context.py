@@ -189,7 +189,10 @@ class Context:
         plain = re.sub(r"\\left|\\right|\\[,; ]|\s", "", space)
         values = re.sub(r"[\\{}+]", "", plain).replace("−", "-") if "{" in plain else ""
         words = _SETS_OF_VALUES.get(values)
-        if words is None and not re.search(r"R(?![a-z])|ℝ|\\Re", plain):
+        # A lower-case x ∈ Sⁿ lies on a sphere.
+        if forms.SYMMETRIC_SPACE.match(plain) and written.base[0].isupper():
+            words = plain
+        elif words is None and not re.search(r"R(?![a-z])|ℝ|\\Re", plain):
             return False
         if mark := re.search(r"(_\{?(\+\+?|>0)\}?|\^\{?\+\}?$)", plain):
             space = space.replace(mark[0], "") + " positive"

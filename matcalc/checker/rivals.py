@@ -454,8 +454,8 @@ class Rivals:
         """So short an equation is one edit from many others, and nothing says that it follows."""
         line = self.line
         has_source = self.attempt.footing in ("solving", "optimum", "repeated")
-        uses_equation = not all(one.is_bound for one in self.attempt.equations)
-        has_source |= self.attempt.footing == "facts" and uses_equation
+        if self.attempt.footing == "facts" and line.role is not Role.RESTATEMENT:
+            has_source = not all(one.is_bound for one in self.attempt.equations)
         if not has_source or line.statement is None:
             return False
         names = [x for side in line.statement[::2] for x in side.tree.walk() if x.kind == "name"]
@@ -517,7 +517,8 @@ class Rivals:
         for name in sorted(difference.names - line.context.given):
             if name.endswith("_bar") and name.removesuffix("_bar") in difference.names:
                 yield Rival(costs.UNREAD_MEANING, f"{FAILS} {show_name(name)} may be a mean")
-        for name in sorted(difference.names - line.context.given):
+            if name == "E" and line.step.left.startswith("E") and not line.stands_alone:
+                yield Rival(costs.UNLIKELY_READING, f"{FAILS} E may be an expectation")
             if re.fullmatch(r"(lambda|sigma)(_m(in|ax))?", name) and self.is_of_spectrum(name):
                 yield Rival(costs.UNREAD_MEANING, f"{FAILS} {show_name(name)} may be an eigenvalue")
         unusable = {key.partition("_·")[0] for key in self.examination.set_aside}

@@ -15,7 +15,8 @@ from matcalc.checker.steps import Step
 from matcalc.errors import MatcalcError
 from matcalc.notation.printing import show_name
 from matcalc.parsing.scope import Parsed
-from matcalc.parsing.syntax import Syntax
+from matcalc.parsing.scripts import is_word
+from matcalc.parsing.syntax import Syntax, Written
 from matcalc.sketches.search import Claim, Setting
 from matcalc.sketches.values import Fact, key_of, spelling
 
@@ -49,6 +50,12 @@ def leaves(*trees: Syntax) -> int:
 
 def _names(*trees: Syntax) -> dict[str, Syntax]:
     return {x.value.name: x for tree in trees for x in tree.walk() if x.kind == "name"}
+
+
+def _unlabelled(written: Written) -> str:
+    """μₖ for μ̂ₖ, and for a μₖ that is labelled by a word such as "new"."""
+    plain = results.unmarked(written)
+    return plain._replace(scripts=tuple(x for x in plain.scripts if not is_word(x))).name
 
 
 def _bears_on(earlier: Line, line: Line) -> bool:
@@ -131,9 +138,10 @@ class Sources:
             for inside in insides.of(step.left, step.right):
                 yield from self._claim(Source("inside", step.between(inside.left, inside.right)))
             yield from self._of_unnamed_function()
+        if line.is_first or (len(line.earlier) == 1 and results.is_marked(line.earlier[0])):
+            yield from self._rearranged()
         if line.is_first:
             yield from self._rewritten()
-            yield from self._rearranged()
             yield from self._optimized()
 
     def _claim(self, source: Source, *facts: Fact) -> Iterator[Claim]:
@@ -240,10 +248,10 @@ class Sources:
         theirs, ours = _names(*premise), _names(self.left.tree, self.right.tree)
         lacking = [x for name, x in theirs.items() if name not in ours and x.value.base != "I"]
         for name, node in ours.items():
-            plain = results.unmarked(node.value)
-            kin = [one for one in lacking if results.unmarked(one.value) == plain]
+            plain = _unlabelled(node.value)
+            kin = [one for one in lacking if _unlabelled(one.value) == plain]
             if not kin and node is self.left.tree and self.line.link.is_concluded:
-                kin = lacking if plain != node.value and len(ours) > 2 else []
+                kin = lacking if plain != node.value.name and len(ours) > 2 else []
             if name not in theirs and len(kin) == 1:
                 texts = (show_name(one.value.name, "latex") for one in (node, kin[0]))
                 fact = Fact(node, kin[0])

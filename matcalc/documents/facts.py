@@ -138,7 +138,7 @@ _RELATIONSHIPS = [
     for pattern, left, right in (
         (rf"{_PAIR} (?:are|be) (?:two )?{_PERPENDICULAR}", "({0})^T ({1})", "0"),
         (
-            rf"⟦(?P<first>\d+)⟧ (?:is|be) {_PERPENDICULAR} to ⟦(?P<second>\d+)⟧",
+            rf"⟦(?P<first>\d+)⟧ (?:that )?(?:is |be )?{_PERPENDICULAR} to ⟦(?P<second>\d+)⟧",
             "({0})^T ({1})",
             "0",
         ),

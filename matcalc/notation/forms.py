@@ -62,6 +62,11 @@ _REALS = re.compile(
 _COMPLEX = re.compile(
     r"ℂ|\\(?:math\w+|Bbb)\s*\{?\s*C\b|\\CC?\b|\bC\s*(?:\^|[ⁿᵐᵖᵈᵏᴺ²³])|(?i:complex|hermitian|unitary)"
 )
+# Symmetric matrices, with one plus if they are semidefinite and two if they are definite.
+SYMMETRIC_SPACE = re.compile(
+    r"(?:\\(?:math\w+|Bbb)\s*\{?\s*S\s*\}?|[S𝕊])(?:_\{?(?P<before>\+\+?)\}?)?"
+    r"\^\{?\s*(?P<size>\w+)(?:\s*(?:\\times|×)\s*(?P=size))?\s*\}?(?:_\{?(?P<after>\+\+?)\}?)?$"
+)
 _RAISED_SIZE = re.compile(r"R([⁰¹²³⁴⁵⁶⁷⁸⁹ⁿᵐᵖᵈᵏˣᴺᴰ]+)")
 _ARROW = re.compile(r"->|→|\\to\b|\\rightarrow|\\mapsto|\\longrightarrow")
 _SPACING = re.compile(r"\\[,;! ]|\\left|\\right|[{}\s]")
@@ -73,6 +78,9 @@ def read_declaration(text: str) -> Declaration:
     text, law = split_off_law(text)
     if _COMPLEX.search(text):
         raise MatcalcError("complex numbers are not handled")
+    if "^" in text and (space := SYMMETRIC_SPACE.match(text.strip())):
+        kind = ("symmetric", "psd", "spd")[len(space["before"] or space["after"] or "")]
+        text = f"{space['size']}×{space['size']} {kind}"
     text = _REALS.sub("R", text).replace(r"\times", "×")
     if "R" in text:
         text = _RAISED_SIZE.sub(lambda raised: f"R^{raised[1].translate(_RAISED)}", text)

@@ -60,6 +60,7 @@ _DRESSED_LETTER = re.compile(  # \thetahat, \barx, \upalpha and \calL
 )
 _PARTIAL_SHORTHANDS = frozenset(r"\p \pa \pd \del \d \dd".split())
 _TRANSPOSE_SHORTHAND = re.compile(r"\\(?:[Tt]|TT|tp|trp|tran|trans|transp)")
+_LOWERED = SUBSCRIPTS | {"₊": "+", "₋": "-", "₌": "="}
 _PIECE = re.compile(
     r"(?P<word>(?:(?:np|jnp|numpy|torch|sp|scipy|sympy|math)\.(?:(?:linalg|special)\.)?)?"
     r"(?:matrix_[a-z]+|[a-z]+_product|log1p|log10|log2(?=\s*\(| +[a-z])|a(?:rc)?tan2(?=\s*\()|"
@@ -68,7 +69,7 @@ _PIECE = re.compile(
     r"|(?P<command>\\(?:not=|[A-Za-z]+|.))"
     r"|(?P<number>(?:[0-9]+(?:\.(?![*/^'.A-Za-z\\])[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
     r"|(?P<superscript>⁻?ᵀ|[" + "".join(words.SUPERSCRIPTS).replace("ᵀ", "") + "]+)"
-    r"|(?P<subscript>[" + "".join(SUBSCRIPTS) + "]+)"
+    r"|(?P<subscript>[" + "".join(_LOWERED) + "]+)"
     r"|(?P<sign>" + "|".join(map(re.escape, _LONG_SIGNS)) + "|.)",
     re.DOTALL,
 )
@@ -109,6 +110,7 @@ _NO_ARGUMENT = re.compile(
     r"\s*(?:$|[-−+*/·=<>≤≥,;)\]}⟩&ᵀ]|'(?!\()|\^\{?\s*(?:T|\\top)"
     r"|\\(?:right|rangle|cdot|[lg]eq?\b))"
 )
+_NO_FACTOR = re.compile(r"\s*(?:$|[=<>≤≥≈,;)\]⟩ᵀ/])| [-−+] ")
 _ACRONYM = re.compile("[ERT]SS|SS[ERT]|R?MSE|NLL")
 _CAMEL_CASE = re.compile("(?:[A-Z][a-z]{3,}){2,}")
 _TWO_ARGUMENTS = re.compile(r"(?:\\left)?\([^(),]{1,40},[^(),]{1,40}\)(?!\s*[\^'])")
@@ -255,10 +257,22 @@ class _Lexer:
             self.other_character(piece, start)
         elif kind == "_":
             self.underscore(start)
+        elif piece in ("+=", "-=") and self.text[start - 1 : start] == "^":  # x^+=x−g
+            self.at = start + 1
+            self.emit(piece[0], None, start)
+        elif kind == "*" and self.is_raised_star():
+            self.emit("^", None, start)
+            self.emit("*", None, start)
         elif kind == "'" and (quoted := _QUOTED.match(self.text, start)):
             self.quoted(quoted, start)
         elif start not in self.idle_braces:
             self.emit(kind, None, start)
+
+    def is_raised_star(self) -> bool:
+        """The star of a typed x*, which no factor follows."""
+        last = self.tokens[-1].kind if self.tokens and not self.spaced else ""
+        ends_bars = _BARS.match(self.text, self.at) and self.is_in_bars()
+        return last == "name" and bool(ends_bars or _NO_FACTOR.match(self.text, self.at))
 
     def quoted(self, match: re.Match[str], start: int) -> None:
         self.at = match.end()
@@ -380,7 +394,7 @@ class _Lexer:
             self.raised("^", "".join(words.SUPERSCRIPTS[c] for c in piece), start)
 
     def subscript(self, piece: str, start: int) -> None:
-        self.raised("_", " ".join(SUBSCRIPTS[c] for c in piece), start)
+        self.raised("_", " ".join(_LOWERED[c] for c in piece), start)
 
     def raised(self, sign: str, plain: str, start: int) -> None:
         self.emit(sign, None, start)
@@ -465,9 +479,11 @@ class _Lexer:
 
     def has_argument(self) -> bool:
         """Whether the word just taken can be applied to what follows: not the tg of f(x − tg)."""
-        is_in_bars = len(_BARS.findall(self.text, 0, self.at)) % 2
-        closes_bars = is_in_bars and _BARS.match(self.text[self.at : self.at + 20].lstrip())
+        closes_bars = self.is_in_bars() and _BARS.match(self.text[self.at : self.at + 20].lstrip())
         return not (closes_bars or _NO_ARGUMENT.match(self.text, self.at))
+
+    def is_in_bars(self) -> bool:
+        return len(_BARS.findall(self.text, 0, self.at)) % 2 == 1
 
     def is_one_word(self, run: str, pieces: list[str], start: int) -> bool:
         if self.text[start - 1 : start] in ("^", "_"):

@@ -74,6 +74,10 @@ def _is_e(parser: Parser, at: int) -> bool:
     opener = opaque.past_scripts(parser, at + 1)
     if scope.knows("E") or "E" in scope.functions:
         return "E" in scope.functions and tokens[opener].kind == "["
+    if tokens[opener].kind == "name" and opener == at + 1:  # EX, of a random X
+        return any(
+            one.law for name, one in scope.declarations.items() if name == tokens[opener].value
+        )
     if tokens[opener].kind == "‖":
         return any(one.law for one in scope.declarations.values())
     if tokens[opener].kind not in _BRACKETS[:3]:

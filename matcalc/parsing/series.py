@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 
 
 def sigma_is_sum(parser: Parser) -> bool:
-    """Σᵢ xᵢ is a sum; Σₖ⁻¹, and Σ with no index after it, is a matrix."""
+    """Σᵢ xᵢ and Σ xᵢ are sums; Σₖ⁻¹, xᵢᵀΣxᵢ, and Σ with no index after it, are matrices."""
     if parser.peek().kind != "_":
-        return False
+        return _is_bare_sum(parser)
     end = parser.matching(parser.at + 2)
     script = parser.tokens[parser.at + 2 : end + 1]
     if any(token.kind == "=" for token in script):
@@ -37,6 +37,16 @@ def sigma_is_sum(parser: Parser) -> bool:
     if not set(letters) <= set("ijklpqrsn"):
         return not is_command and set(letters) <= set(_subscript_letters(parser, end + 1))
     return not is_command or _mentions(parser, end + 1, letters)
+
+
+def _is_bare_sum(parser: Parser) -> bool:
+    """Those who type Σ for lack of ∑ often leave out its index too."""
+    before = [token.kind for token in parser.tokens[max(parser.at - 2, 0) : parser.at]]
+    if parser.text[parser.token.start] != "Σ" or parser.scope.knows("Sigma"):
+        return False
+    if before[-1:] == ["'"] or before[:1] == ["^"] or parser.peek().kind not in ("name", "(", "["):
+        return False
+    return bool(set(_subscript_letters(parser, parser.at + 1)) & set("ijk") - set(parser.bound))
 
 
 def _subscript_letters(parser: Parser, start: int) -> list[str]:

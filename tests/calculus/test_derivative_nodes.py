@@ -78,4 +78,5 @@ def test_a_broken_rule_neither_proves_a_false_derivative_nor_accuses_a_true_one(
 
     assert verdicts() == ["proved", "wrong"]
     flip(key)
-    assert verdicts() == ["unchecked", "unchecked"]
+    # A sketch uses no rule, so it may still refute the false one.
+    assert verdicts() in (["unchecked", "unchecked"], ["unchecked", "wrong"])

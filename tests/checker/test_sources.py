@@ -32,6 +32,7 @@ def test_a_slip_among_unknown_functions_gets_a_fix():
         "Then $$E[x^2y^2] = E[x^2]E[y^2] + 2E[xy]^2$$",
         "The surface is $z = x^2 + xy$.\n$z_x = 2x + y$.\nThe plane is $z = 6 + 5(x-2) + 2(y-1)$.",
         "The equation is $$(p-3)(p+1) = 0$$ and the positive root is $p = 3$.",
+        r"$y=X\beta+\epsilon$, $E\epsilon=0$. So $Ey = X\beta$",
     ],
 )
 def test_what_numbers_alone_would_refute_is_not_accused(text):
