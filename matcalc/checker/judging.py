@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 from matcalc.checker import realizing
@@ -232,8 +232,7 @@ def _fits_better(finding: Finding, best: Finding) -> bool:
 
 def _entry_by_entry(step: Step) -> Finding | None:
     """A vector on the left, and its i-th entry on the right."""
-    survey = step.parse(step.right).survey
-    letters = {letter for name in survey.names for letter in name.split("_")[1:]} & set("ijk")
+    letters = step.parse(step.right).survey.loose & set("ijk")
     for count in (1, 2):
         for labels in itertools.permutations(sorted(letters), count):
             finding = judge_literally(replace(step, left=f"({step.left})_{{{''.join(labels)}}}"))
@@ -306,12 +305,13 @@ def _decide_step(finding: Finding, read: Read) -> None:
 def _decide(finding: Finding, read: Read, relation: Relation) -> None:
     smooth = away_from_kinks(read)
     hypotheses = [*read.hypotheses, *(Relation(x, "≠", build.ZERO) for x, _ in smooth)]
-    outcome = refute(relation, hypotheses)
+    proved = cache(lambda: prove(relation, hypotheses))
+    outcome = refute(relation, hypotheses, proof=proved)
     if isinstance(outcome, Refuted):
         finding.status, finding.refutation = "refuted", outcome
     elif isinstance(outcome, Inconclusive):
         finding.status, finding.reason = "undecided", outcome.reason
-    elif proof := prove(relation, hypotheses):
+    elif proof := proved():
         _accept(finding, read, "proved", proof.conditions + smooth, outcome.forced)
     elif isinstance(harder := refute(relation, hypotheses, thoroughly=True), Refuted):
         finding.status, finding.refutation = "refuted", harder

@@ -182,7 +182,10 @@ class _Task:
         with working_precision(sampler.bits):
             for evaluator in sampler.points(styles[: _POINTS + _SPARE_POINTS], fixed):
                 found += 1
-                results = [self._compare(sampler, evaluator, at) for at in _positions(evaluator)]
+                # A rule that errs at some pattern of indices does so at any point.
+                is_known = any(not one.vanishes for _, one in used)
+                places = [evaluator.point.positions] if is_known else _positions(evaluator)
+                results = [self._compare(sampler, evaluator, at) for at in places]
                 compared = [result for result in results if result is not None]
                 if not compared:
                     continue

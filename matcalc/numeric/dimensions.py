@@ -25,9 +25,9 @@ from matcalc.numeric.structure import Properties
 COMFORTABLE = 6_000  # entries in the largest part: beyond this, sizes are lowered where they can be
 AFFORDABLE = 120_000  # and beyond this, nothing is evaluated
 _AFFORDABLE_INVERSE = 64
-_AFFORDABLE_WEIGHTS = 1_000_000
+_WEIGHTS, _AFFORDABLE_WEIGHTS = 400, 1_000_000  # the same two limits, for a stand-in function
 _AFFORDABLE_COST = 400_000  # which nested sums reach though all their parts are small
-_ENTRIES_PER_UNIT = 20
+_ENTRIES_PER_UNIT, _WEIGHTS_PER_UNIT = 20, 100
 
 # One row for each trial. Any two of the first four names are met both ways round, and in both
 # parities; the first name reaches 6, since some identities hold up to size 5.
@@ -155,7 +155,8 @@ class Dimensions:
             product([*symbol.over, symbol.shape.entries]) for symbol in properties if symbol.over
         ]
         # The stand-in for a function has about as many ridges as inputs, and weighs each in each.
-        functions = dict.fromkeys(node.function for node in parts if isinstance(node, nodes.Call))
+        called = [node.function for node in parts if isinstance(node, nodes.Call)]
+        self._calls, functions = len(called), dict.fromkeys(called)
         self._inputs = [[shape.entries for shape in one.parameters] for one in functions]
         self._inverted = [node.args[0].shape for node in parts if traits_of(node).factorizes]
         declared = [need for item in properties.items() for need in _declared_needs(*item)]
@@ -195,7 +196,7 @@ class Dimensions:
 
     def cost(self, sizes: Sizes) -> int:
         """Of one evaluation, in units of one small part."""
-        return sum(
+        return self._calls * (self._weights(sizes) // _WEIGHTS_PER_UNIT) + sum(
             count * positions.value(sizes) * (1 + entries.value(sizes) // _ENTRIES_PER_UNIT)
             for (positions, entries), count in self._work.items()
         )
@@ -211,13 +212,14 @@ class Dimensions:
             work[positions, node.shape.entries] += 1
         return work
 
+    def _weights(self, sizes: Sizes) -> int:
+        return max((sum(x.value(sizes) for x in one) ** 2 for one in self._inputs), default=0)
+
     def is_affordable(self, sizes: Sizes) -> bool:
         sides = [min(side.value(sizes) for side in shape) for shape in self._inverted]
         return (
             self.load(sizes) <= AFFORDABLE
-            and all(
-                sum(x.value(sizes) for x in one) ** 2 <= _AFFORDABLE_WEIGHTS for one in self._inputs
-            )
+            and self._weights(sizes) <= _AFFORDABLE_WEIGHTS
             and max(sides, default=1) <= _AFFORDABLE_INVERSE
             and self.cost(sizes) <= _AFFORDABLE_COST
         )
@@ -233,7 +235,9 @@ class Dimensions:
         if least == 1:
             sizes = {name: rng.choice((1, value)) for name, value in sizes.items()}
         sizes = {name: value for name, value in sizes.items() if name not in fixed}
-        while self.load({**sizes, **fixed}) > COMFORTABLE and max(sizes.values(), default=0) > 2:
+        while max(sizes.values(), default=0) > 2 and (
+            self.load(every := {**sizes, **fixed}) > COMFORTABLE or self._weights(every) > _WEIGHTS
+        ):
             sizes[max(sizes, key=sizes.__getitem__)] -= 1
         start = {**sizes, **fixed}
         if not self.conflicts(start):

@@ -6,12 +6,13 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from matcalc.expr import build
 from matcalc.expr.conditions import Condition, Relation
 from matcalc.expr.nodes import Expr
 from matcalc.expr.sizes import size
+from matcalc.expr.traits import has_jumps, traits_of
 from matcalc.notation.printing import show_name, show_relation
 from matcalc.numeric import matrices, trials, wording
 from matcalc.numeric.balls import Evaluator
@@ -27,6 +28,7 @@ from matcalc.numeric.shrinking import shrink
 _ENOUGH_TRIALS = 3
 _RARE_ROUNDS = 5
 _GENERIC_TRIALS = 6  # these come first
+_TOO_FEW = "too few values were found that satisfy the hypotheses"
 _ANY_SIZES: Sequence[Sizes] = ({},)
 
 
@@ -84,16 +86,18 @@ def refute(
     conditions: Sequence[Condition] = (),
     *,
     thoroughly: bool = False,
+    proof: Callable[[], Any] = lambda: None,
 ) -> Outcome:
     """Look for values at which the claim is false. Free indices stand for all their positions.
 
     The conditions for both sides to be defined are always added. A ⪰ B is false only if
     xᵀ(A − B)x < 0 for some x, and A ≠ B only if all entries are equal.
     `thoroughly` adds many special points. It is for a claim that could not be proved.
+    `proof` is asked for before equations are solved for special points, and may spare that.
     """
     reduction = _reduction([claim.left, claim.right], hypotheses, conditions)
     if reduction is None:
-        outcome = _search(claim, hypotheses, conditions, _ANY_SIZES, thoroughly=thoroughly)
+        outcome = _search(claim, hypotheses, conditions, _ANY_SIZES, False, thoroughly, proof)
         return outcome.refuted() if isinstance(outcome, _Failure) else outcome
     claim, *hypotheses = map(reduction.relation, (claim, *hypotheses))
     return _refute_reduced(claim, hypotheses, list(map(reduction.condition, conditions)), reduction)
@@ -171,6 +175,7 @@ def _search(
     fixed: Sequence[Sizes],
     briefly: bool = False,
     thoroughly: bool = False,
+    proof: Callable[[], Any] = lambda: None,
 ) -> _Failure | Agreed | Inconclusive:
     for sampler in _samplers([claim.left, claim.right], hypotheses, conditions):
         judge = Judge(claim, sampler)
@@ -181,6 +186,8 @@ def _search(
                 if found.status == "fails":
                     return _Failure(judge, found)
                 clear += found.status == "holds"
+                if clear == len(seen) == _GENERIC_TRIALS and _is_settled(judge, proof):
+                    break
         if seen:
             break
     else:
@@ -191,12 +198,14 @@ def _search(
     is_doubtful = (sampler.was_imprecise or sampler.solver.budget.is_spent) and not briefly
     if clear < (_ENOUGH_TRIALS if is_doubtful else min(_ENOUGH_TRIALS, len(seen))):
         if sampler.solver.budget.is_spent:
-            return Inconclusive("too few values were found that satisfy the hypotheses")
+            return Inconclusive(_TOO_FEW)
         return Inconclusive("the two sides could be neither told apart nor seen to coincide")
     if stuck := sampler.solver.stuck_at_zero([x.point for x in seen[:_GENERIC_TRIALS]]):
         return Inconclusive(f"the hypotheses were met only with {show_name(stuck.name)} = 0")
     if thoroughly and (failure := _refute_in_rare_cases(claim, hypotheses, conditions)):
         return failure
+    if thoroughly and sampler.solver.budget.is_spent and clear < _GENERIC_TRIALS:
+        return Inconclusive(_TOO_FEW)
     if thoroughly and trials.has_hidden_ranks(sampler):
         return Inconclusive("it held in all trials, but they may miss where a rank drops")
     if thoroughly and trials.misses_a_case(sampler, seen):
@@ -205,6 +214,14 @@ def _search(
         cases = " or ".join(f"{show_name(x.name)} = 0" for x in zeros)
         return Inconclusive(f"the hypotheses were met only with {cases}")
     return _only_size_one(sampler, seen) or Agreed(clear, tuple(sampler.dimensions.forced()))
+
+
+def _is_settled(judge: Judge, proof: Callable[[], Any]) -> bool:
+    """A smooth equation whose proof adds no condition holds at special solutions too."""
+    sampler = judge.sampler
+    is_rough = any(traits_of(x).has_branches or has_jumps(x) for x in sampler.parts)
+    found = None if is_rough or judge.inequality or not sampler.solver.equations else proof()
+    return found is not None and {x.source for x in sampler.constraints} >= set(found.conditions)
 
 
 def _findings(

@@ -33,6 +33,8 @@ _SAFER_STYLES = (
     Style(sign=1, scale=fmpq(16)),
 )
 _DRAWN_SO = ("positive definite", "positive semidefinite", "symmetric", "integer")  # rare by chance
+# For the first point. Equations that can be solved at all nearly always are at the first sizes.
+_TRIES, _TRIES_TO_SOLVE = 12, 4
 _SEARCH_STEPS = 200
 _PATIENCE = 900  # fruitless steps in a row, after which searching is given up
 _DEEPEST_POLYNOMIAL = 8  # calls of unspecified functions; more would nest to a huge degree
@@ -124,9 +126,10 @@ class Sampler:
     ) -> Iterator[Evaluator]:
         """One point in each style if possible. Sizes vary, or take the fixed values in turn."""
         found, misses = 0, 0
-        while found < len(styles) and misses < (len(styles) + 6 if found else 12):
+        tries = _TRIES_TO_SOLVE if self.solver.equations else _TRIES
+        while found < len(styles) and misses < (len(styles) + 6 if found else tries):
             # Size 1 hides too much, so it is the last resort.
-            least = 1 if not found and misses >= 8 else 2
+            least = 1 if not found and 3 * misses >= 2 * tries else 2
             sizes = self.dimensions.choose(
                 found + misses, self.rng, least, fixed[(found + misses) % len(fixed)]
             )
@@ -137,6 +140,8 @@ class Sampler:
             evaluator = None if sizes is None else self.find(sizes, styles[found])
             if evaluator is None:
                 misses += 1
+                if self.solver.budget.is_spent:
+                    return
             else:
                 found += 1
                 yield evaluator

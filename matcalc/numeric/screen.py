@@ -6,6 +6,7 @@ Passing the screen is no verdict: the few candidates that do still go to the ref
 from __future__ import annotations
 
 import contextlib
+import copy
 import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -17,14 +18,14 @@ from flint import arb, fmpq
 
 from matcalc import limits
 from matcalc.expr import build
-from matcalc.expr.conditions import Relation
+from matcalc.expr.conditions import Relation, domain_conditions
 from matcalc.expr.nodes import Expr, Signature, Symbol
 from matcalc.expr.sizes import size
 from matcalc.expr.traverse import size_names_in
 from matcalc.numeric import draws
 from matcalc.numeric.balls import Evaluator
 from matcalc.numeric.draws import GENERIC, Style
-from matcalc.numeric.examining import compare
+from matcalc.numeric.examining import Judge, compare
 from matcalc.numeric.large_sizes import Reduction
 from matcalc.numeric.matrices import (
     Matrix,
@@ -63,14 +64,35 @@ class Screen:
         self.was_overtaxed = False  # a candidate was too large to evaluate
         self._sampler = Sampler([reference], hypotheses)
         fixed = [reduction.small(trial) if reduction else {} for trial in range(len(_STYLES))]
+        self._sought = self._sampler.points(_STYLES, fixed)
+        self._found: list[Evaluator] = []
+
+    @property
+    def _evaluators(self) -> Iterator[Evaluator]:
+        """Each is sought when first needed, since nearly all candidates fail at the first."""
+        for at in itertools.count():
+            if at == len(self._found):
+                with working_precision(self._sampler.bits):
+                    found = next(self._sought, None)
+                if found is None:
+                    return
+                self._found.append(Evaluator(_open(found.point, at)))
+            yield self._found[at]
+
+    def against(self, reference: Expr) -> Screen | None:
+        """For another reference, if these points will do. Meeting the hypotheses anew is dear."""
+        met = {one.source for one in self._sampler.constraints}
+        if self._reduction or Reduction.of([reference]) or set(domain_conditions(reference)) - met:
+            return None
+        other = copy.copy(self)
+        other._reference = reference
         with working_precision(self._sampler.bits):
-            points = [found.point for found in self._sampler.points(_STYLES, fixed)]
-        self._evaluators = [Evaluator(_open(point, seed)) for seed, point in enumerate(points)]
+            return other if not self.has_points or any(other._pairs(reference)) else None
 
     @property
     def has_points(self) -> bool:
         """If not, as when the hypotheses cannot be met, nothing agrees."""
-        return bool(self._evaluators)
+        return any(self._evaluators)
 
     def agrees(self, candidate: Expr) -> bool:
         """It has a value at one point at least, and nowhere a different one."""
@@ -114,10 +136,17 @@ class Screen:
         It is a fraction, times powers of sizes and of up to two of these scalars.
         """
         with working_precision(self._sampler.bits):
-            usable = [x for x in self._evaluators if self._quotient(candidate, x) is not None]
-            if not usable:
+            quotients: dict[Evaluator, Real] = {}
+            for evaluator in self._evaluators:
+                if (quotient := self._quotient(candidate, evaluator)) is not None:
+                    quotients[evaluator] = quotient
+                elif any(
+                    x != 0 for ours, _ in self._pairs(candidate, [evaluator]) for x in entries(ours)
+                ):
+                    return None
+            if not quotients:
                 return None
-            target = _spread([self._quotient(candidate, evaluator) for evaluator in usable])
+            usable, target = list(quotients), _spread(list(quotients.values()))
             for factor in self._monomials(candidate, scalars, usable, target):
                 quotient = self._quotient(build.mul(factor, candidate), usable[0])
                 constant = None if quotient is None else _fraction(quotient)
@@ -188,6 +217,17 @@ class Screen:
 def ratio(left: Expr, right: Expr, hypotheses: Sequence[Relation] = ()) -> Expr | None:
     """The constant c, such as −2 or 1/n, with left = c · right, if there is one."""
     return Screen(left, hypotheses).ratio(right)
+
+
+def fails_for_numbers(claim: Relation, hypotheses: Sequence[Relation]) -> bool:
+    """Whether it was seen to fail with every matrix 1×1, where all of them commute."""
+    sampler = Sampler([claim.left, claim.right], hypotheses)
+    ones = dict.fromkeys(sampler.dimensions.names, 1)
+    if sampler.dimensions.load(ones) > 1 or sampler.dimensions.conflicts(ones):
+        return False
+    with working_precision(sampler.bits):
+        found = sampler.attempt(ones, GENERIC) or sampler.attempt(ones, Style(sign=1))
+        return found is not None and Judge(claim, sampler).examine(found, (1,)).status == "fails"
 
 
 def _spread(values: Sequence[Any]) -> Spread:

@@ -8,6 +8,7 @@ or it vanishes once a solved premise is substituted. Numbers only suggest the mu
 from __future__ import annotations
 
 import contextlib
+import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -64,7 +65,9 @@ def follows(
     """`unknowns` are the symbols being solved for, if the text has said which they are."""
     given = [*hypotheses, *premises]
     cancelled: list[Condition] = []
-    outcome = refute(conclusion, given)
+    proofs = filter(None, itertools.starmap(prove, _tasks(conclusion, premises, hypotheses)))
+    first = functools.cache(lambda: next(proofs, None))
+    outcome = refute(conclusion, given, proof=first)
     if isinstance(outcome, Refuted):
         cancelled = _cancelled_factors(conclusion, premises, unknowns)
         generic = refute(conclusion, given, cancelled) if cancelled else outcome
@@ -81,7 +84,6 @@ def follows(
         sides, given = [*sides, *map(residual, premises)], list(hypotheses)
         if not isinstance(witness(sides, given), Witness):
             return outcome
-    tasks = _tasks(conclusion, premises, hypotheses)
     if any(map(_is_impossible, premises)):  # anything would follow from it
         is_multiple = any(ratio(residual(conclusion), residual(one)) for one in premises[:1])
         if not is_multiple:
@@ -90,8 +92,10 @@ def follows(
         # With no sign that the step is right, only the cheap way is worth trying.
         ours = set(symbols_in(conclusion.left, conclusion.right))
         equations = [x for x in premises if x.sign == "=" and ours <= set(symbols_in(*x[::2]))]
-        tasks = ((one, hypotheses) for one in _as_multiples(conclusion, equations, hypotheses))
-    for proof in filter(None, itertools.starmap(prove, tasks)):
+        found = (prove(one, hypotheses) for one in _as_multiples(conclusion, equations, hypotheses))
+    else:
+        found = (one for one in itertools.chain([first()], proofs))
+    for proof in filter(None, found):
         conditions = tuple(dict.fromkeys([*proof.conditions, *cancelled]))
         shown = witness(sides, given, conditions)
         is_vacuous = isinstance(outcome, Inconclusive) and any(

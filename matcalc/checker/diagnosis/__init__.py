@@ -27,6 +27,7 @@ __all__ = ["MUCH_WORK", "Depth", "Diagnosis", "diagnose"]
 Depth = Literal["letter", "small", "near", "any"]
 MUCH_WORK = 5  # symbols
 _EFFORT = {"letter": 10_000, "small": 25_000, "near": 50_000, "any": 1_000_000}
+_MOST_EDITS = {"letter": 80, "small": 40, "near": 80, "any": 3_000}  # later ones hardly ever work
 _EFFORT_OF_SOLVING = 15_000  # each further equation of a system, before any edit can be tried
 
 
@@ -40,7 +41,7 @@ def diagnose(
         return Diagnosis("assumption", "the equation before it has other solutions too")
     if finding.is_narrowed:
         return Diagnosis("assumption", finding.reason)
-    search, read = Search(finding, fixed), finding.read
+    search, read = Search(finding, fixed, _MOST_EDITS[depth]), finding.read
     if depth == "small":
         search.budget //= 3
     try:

@@ -28,11 +28,11 @@ from matcalc.expr.conditions import Relation
 from matcalc.expr.nodes import Expr
 from matcalc.expr.properties import Property
 from matcalc.expr.sizes import UNIT
-from matcalc.expr.traverse import walk
+from matcalc.expr.traverse import symbols_in, walk
 from matcalc.notation.meaning.inference import Reading
 from matcalc.numeric.constraints import residual
 from matcalc.numeric.refute import Agreed, refute
-from matcalc.numeric.screen import Screen
+from matcalc.numeric.screen import Screen, fails_for_numbers
 from matcalc.parsing.scope import Convention
 from matcalc.parsing.syntax import Syntax
 from matcalc.reports.records import Cause
@@ -79,7 +79,7 @@ def with_side(step: Step, side: Which, text: str) -> Step:
 
 
 class Search:
-    def __init__(self, finding: Finding, fixed: frozenset[Convention]) -> None:
+    def __init__(self, finding: Finding, fixed: frozenset[Convention], most_edits: int) -> None:
         self.finding = finding
         self.step = step = finding.step
         self.notation = WritersNotation(f"{step.left} {step.right}")
@@ -91,6 +91,8 @@ class Search:
         self.copying: Diagnosis | None = None  # a repair that only copies the other side
         self.nearest: Diagnosis | None = None  # the best so far, should the work be cut short
         self.budget = _BUDGET
+        # Shapes are mended by one of the first few edits, or not at all.
+        self.most_edits = most_edits if finding.read else most_edits // 3
         self._layouts = [one for one in LAYOUTS if one in finding.mattered - fixed]
         self._screens: dict[tuple[Expr, tuple[Relation, ...]], Screen] = {}
         # Candidates are read with the kinds of the original, which spares the search for them.
@@ -131,6 +133,33 @@ class Search:
             return []
         return [entry for entry, mark in zip(matrix.parts, marks, strict=True) if mark == "differs"]
 
+    @cached_property
+    def _is_beyond_reordering(self) -> bool:
+        """No transpose and no order of factors mends what fails for plain numbers."""
+        read = self.finding.read
+        if read is None or read.reading.opaque:
+            return False
+        return fails_for_numbers(read.relation, [*read.hypotheses, *read.premises])
+
+    @cached_property
+    def _reads_alike_alone(self) -> bool:
+        """Whether its premises leave the reading of the step as it is."""
+        read, step = self.finding.read, self.step
+        if read is None or not (step.premises or step.given):
+            return False
+        alone = self.try_reading(replace(step, premises=(), given=()))
+        return alone is not None and alone.relation == read.relation
+
+    def _may_work(self, candidate: Step) -> bool:
+        """A first look, which spares reading the premises again for each candidate."""
+        ours = self.finding.read
+        if ours is None or self._layouts or not self._reads_alike_alone:
+            return True
+        read = self.try_reading(replace(candidate, premises=(), given=()))
+        if read is None or not set(symbols_in(*read.relation[::2])) <= set(ours.reading.symbols):
+            return read is not None
+        return self.looks_right(replace(ours, relation=read.relation))
+
     def replenish(self, shares: int = 1) -> None:
         """For the few tries that must be made even when the edits have used up the budget."""
         self.budget = max(self.budget, shares * _RESERVE)
@@ -152,7 +181,8 @@ class Search:
         key = (reference or read.relation.left, (*read.hypotheses, *read.premises))
         if key not in self._screens:
             self.budget -= _PRICE_OF_SOLVING * len(key[1])
-            self._screens[key] = Screen(*key)
+            alike = (one.against(key[0]) for at, one in self._screens.items() if at[1] == key[1])
+            self._screens[key] = next(filter(None, alike), None) or Screen(*key)
         if self._screens[key].was_overtaxed:
             self.budget -= _BUDGET  # its other edits will be as large
         return self._screens[key]
@@ -207,17 +237,20 @@ class Search:
         text, may_help = self.editors[side].text, self._where_to_edit(side)
         twins = self.editors[side].twins()
         for edit in filter(may_help, edits):
-            if self.budget < 0:
+            if self.budget < 0 or len(self._tried) > self.most_edits:
                 break
             if edit.cause == "sign" and any(
                 a < edit.span[0] and edit.span[1] < b for a, b in twins
             ):
                 continue  # ‖u − v‖² = ‖u‖² − ‖v‖² is Pythagoras, and no (u + v)ᵀ(u − v)
+            if edit.cause in ("transpose", "order") and self._is_beyond_reordering:
+                continue
             changed = edit.applied_to(text)
             if not changed or (side, changed) in self._tried:
                 continue
             self._tried.add((side, changed))
-            fix = self.works(with_side(self.step, side, changed))
+            candidate = with_side(self.step, side, changed)
+            fix = self.works(candidate) if self._may_work(candidate) else None
             if fix is None or self._transposes_a_scalar(edit, text):
                 continue
             found = Diagnosis(edit.cause, edit.in_words(text), fix, True, side, edit.span)
