@@ -63,7 +63,7 @@ def screening() -> list[float]:
     let = "X: n×d; w: d; y: n"
     reference, near = read("2X'(Xw - y)", let=let).expr, read("X'Xw - X'y", let=let).expr
     candidates = [build.mul(build.number(factor), near) for factor in range(500)]
-    return [median_ms(lambda: list(Screen(reference).matching(candidates)))]
+    return [median_ms(lambda: list(filter(Screen(reference).agrees, candidates)))]
 
 
 def main() -> None:

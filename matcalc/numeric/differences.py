@@ -183,8 +183,8 @@ class _Task:
             for evaluator in sampler.points(styles[: _POINTS + _SPARE_POINTS], fixed):
                 found += 1
                 # A rule that errs at some pattern of indices does so at any point.
-                is_known = any(not one.vanishes for _, one in used)
-                places = [evaluator.point.positions] if is_known else _positions(evaluator)
+                most = None if all(one.vanishes for _, one in used) else 1
+                places = itertools.islice(_positions(evaluator), most)
                 results = [self._compare(sampler, evaluator, at) for at in places]
                 compared = [result for result in results if result is not None]
                 if not compared:

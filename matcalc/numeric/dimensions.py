@@ -235,9 +235,9 @@ class Dimensions:
         if least == 1:
             sizes = {name: rng.choice((1, value)) for name, value in sizes.items()}
         sizes = {name: value for name, value in sizes.items() if name not in fixed}
-        while max(sizes.values(), default=0) > 2 and (
-            self.load(every := {**sizes, **fixed}) > COMFORTABLE or self._weights(every) > _WEIGHTS
-        ):
+        while self._weights({**sizes, **fixed}) > _WEIGHTS and max(sizes.values(), default=0) > 3:
+            sizes[max(sizes, key=sizes.__getitem__)] -= 1
+        while self.load({**sizes, **fixed}) > COMFORTABLE and max(sizes.values(), default=0) > 2:
             sizes[max(sizes, key=sizes.__getitem__)] -= 1
         start = {**sizes, **fixed}
         if not self.conflicts(start):

@@ -9,7 +9,7 @@ import contextlib
 import copy
 import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from random import Random
 from typing import Any, TypeVar
@@ -126,9 +126,6 @@ class Screen:
                 "differs" if ours != theirs else "agrees" if ours != 0 else "zero"
                 for ours, theirs in zip(*turned, strict=True)
             ]
-
-    def matching(self, candidates: Iterable[Expr]) -> Iterator[Expr]:
-        return filter(self.agrees, candidates)
 
     def ratio(self, candidate: Expr, scalars: Sequence[Expr] = ()) -> Expr | None:
         """The nonzero c with reference = c · candidate, if there is one.

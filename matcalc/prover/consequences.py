@@ -8,7 +8,6 @@ or it vanishes once a solved premise is substituted. Numbers only suggest the mu
 from __future__ import annotations
 
 import contextlib
-import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -65,9 +64,9 @@ def follows(
     """`unknowns` are the symbols being solved for, if the text has said which they are."""
     given = [*hypotheses, *premises]
     cancelled: list[Condition] = []
-    proofs = filter(None, itertools.starmap(prove, _tasks(conclusion, premises, hypotheses)))
-    first = functools.cache(lambda: next(proofs, None))
-    outcome = refute(conclusion, given, proof=first)
+    found: Iterator[Proof | None]
+    found, ahead = itertools.tee(itertools.starmap(prove, _tasks(conclusion, premises, hypotheses)))
+    outcome = refute(conclusion, given, proof=lambda: next(filter(None, ahead), None))
     if isinstance(outcome, Refuted):
         cancelled = _cancelled_factors(conclusion, premises, unknowns)
         generic = refute(conclusion, given, cancelled) if cancelled else outcome
@@ -93,8 +92,6 @@ def follows(
         ours = set(symbols_in(conclusion.left, conclusion.right))
         equations = [x for x in premises if x.sign == "=" and ours <= set(symbols_in(*x[::2]))]
         found = (prove(one, hypotheses) for one in _as_multiples(conclusion, equations, hypotheses))
-    else:
-        found = (one for one in itertools.chain([first()], proofs))
     for proof in filter(None, found):
         conditions = tuple(dict.fromkeys([*proof.conditions, *cancelled]))
         shown = witness(sides, given, conditions)

@@ -3,10 +3,11 @@
 import pytest
 
 from matcalc.expr import build
+from matcalc.expr.conditions import Relation
 from matcalc.expr.sizes import shape
 from matcalc.notation.formula import read, read_relation
 from matcalc.notation.printing import show
-from matcalc.numeric.screen import Screen, ratio
+from matcalc.numeric.screen import Screen, fails_for_numbers, ratio
 
 LET = "X: n×d; w: d; y: n; A, B: n×n; t: scalar"
 
@@ -20,7 +21,7 @@ def test_the_screen_keeps_only_equal_candidates(let):
     texts = ["X'Xw + X'y", "X'Xw - X'y", "X'(y - Xw)", "Xw - y", "t X'(Xw - y)", "((Xw - y)'X)'"]
     candidates = [formula(text, let) for text in texts]
     screen = Screen(formula("X'(Xw - y)", let))
-    assert list(screen.matching(candidates)) == [candidates[1], candidates[5]]
+    assert list(filter(screen.agrees, candidates)) == [candidates[1], candidates[5]]
 
 
 def test_candidates_may_bring_symbols_sizes_functions_and_indices():
@@ -68,3 +69,18 @@ def test_ratio(left, right, expected):
 def test_ratio_can_use_given_scalars():
     t, y = build.symbol("t"), build.symbol("y", shape("n"))
     assert show(Screen(formula("2 t^3 y")).ratio(y, [t])) == "2t³"
+
+
+def test_points_are_shared_only_with_a_reference_whose_domain_they_are_in():
+    screen = Screen(formula("Ay"))
+    assert screen.against(formula("By + y")).agrees(formula("y + By"))
+    assert screen.agrees(formula("Ay"))
+    assert screen.against(formula("log(y)")) is None
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "fails"),
+    [("AB", "2BA", True), ("AB", "B'A", False), ("[1 2; 3 4]", "[1 3; 2 4]", False)],
+)
+def test_a_claim_that_reordering_could_mend_does_not_fail_for_numbers(left, right, fails):
+    assert fails_for_numbers(Relation(formula(left), "=", formula(right)), []) is fails

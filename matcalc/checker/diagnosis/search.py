@@ -91,8 +91,7 @@ class Search:
         self.copying: Diagnosis | None = None  # a repair that only copies the other side
         self.nearest: Diagnosis | None = None  # the best so far, should the work be cut short
         self.budget = _BUDGET
-        # Shapes are mended by one of the first few edits, or not at all.
-        self.most_edits = most_edits if finding.read else most_edits // 3
+        self._most_edits = most_edits // (1 if finding.read else 3)  # shapes mend early or never
         self._layouts = [one for one in LAYOUTS if one in finding.mattered - fixed]
         self._screens: dict[tuple[Expr, tuple[Relation, ...]], Screen] = {}
         # Candidates are read with the kinds of the original, which spares the search for them.
@@ -145,10 +144,9 @@ class Search:
     def _reads_alike_alone(self) -> bool:
         """Whether its premises leave the reading of the step as it is."""
         read, step = self.finding.read, self.step
-        if read is None or not (step.premises or step.given):
-            return False
-        alone = self.try_reading(replace(step, premises=(), given=()))
-        return alone is not None and alone.relation == read.relation
+        bare = replace(step, premises=(), given=())
+        alone = self.try_reading(bare) if step.premises or step.given else None
+        return bool(read and alone and alone.relation == read.relation)
 
     def _may_work(self, candidate: Step) -> bool:
         """A first look, which spares reading the premises again for each candidate."""
@@ -237,7 +235,7 @@ class Search:
         text, may_help = self.editors[side].text, self._where_to_edit(side)
         twins = self.editors[side].twins()
         for edit in filter(may_help, edits):
-            if self.budget < 0 or len(self._tried) > self.most_edits:
+            if self.budget < 0 or len(self._tried) > self._most_edits:
                 break
             if edit.cause == "sign" and any(
                 a < edit.span[0] and edit.span[1] < b for a, b in twins
