@@ -39,6 +39,8 @@ RESCALED_NAME = 2  # a likelihood becomes a loss, and a sum a mean
 REUSED_IN_NEW_PART = 2.5
 REUSED_NAME = 5
 VECTOR_AS_NUMBER = 2.5
+# An earlier line is wrong, and this one may follow from what was meant there.
+UNCARRIED_SLIP = 2.5
 # Something is taken for granted.
 SPOKEN_PROPERTY = 1  # the prose speaks of symmetry, and symmetry would do
 CUSTOMARY_PROPERTY = 2.5  # Σ is symmetric, U orthogonal, y a label

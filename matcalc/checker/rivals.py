@@ -105,7 +105,7 @@ class Rivals:
         if is_lagranges and self.attempt.footing == "solving":
             yield Rival(costs.GIVEN_BY_FORM, "it may be another of Lagrange's equations")
         if self.rests_on_a_slip:
-            yield Rival(costs.NOT_CLAIMED, "it rests on an earlier line that is wrong")
+            yield Rival(costs.UNCARRIED_SLIP, "it rests on an earlier line that is wrong")
         yield from self.of_extrema()
         yield from self.not_claimed()
         yield from self.misread()

@@ -199,7 +199,7 @@ class Sources:
                         found.append((len(ours ^ theirs) + distance / 2, statement, chain))
         for _, statement, chain in sorted(found, key=lambda one: one[0])[:_MOST_SOURCES]:
             trees = statement.left.tree, statement.right.tree
-            aliases = list(self._aliases(trees))
+            aliases = list(self._aliases(trees)) if line.is_first else []
             keys = {key_of(node) for tree in trees for node in tree.walk()}
             if line.role is not Role.DEFINITION or aliases or key_of(self.left.tree) in keys:
                 step = line.step.following_from(statement)
