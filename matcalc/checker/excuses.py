@@ -127,7 +127,7 @@ class Excuses(Rivals):
             return False
         # A system is often set out in matrices, with no word around it.
         is_system = line.statement.right.tree.kind == "matrix" and not line.has_derivative
-        if line.stands_alone and not is_system:
+        if line.stands_alone and line.is_first and not is_system:
             return False
         if attempt.footing == "repeated":
             return bool(line.names)

@@ -32,7 +32,8 @@ class Explanation:
 
     @property
     def is_redefinition(self) -> bool:
-        likely = max(self.rival.cost, costs.REUSED_IN_NEW_PART)
+        """If it is far from the old formula, later lines go on from it, be it a slip or not."""
+        likely = max(self.rival.cost, costs.REUSED_IN_NEW_PART, self.slip)
         return any(one.is_redefinition and one.cost <= likely for one in self.rivals)
 
     @property

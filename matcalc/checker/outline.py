@@ -10,7 +10,7 @@ from typing import NamedTuple
 from matcalc.documents import records
 
 _PROBLEM = re.compile(
-    r"^\W*((problem|exc?ercise|question|task|homework|exercice|aufgabe|ex|q|p)(?![a-z])"
+    r"^\W*((problem|exc?ercise|question|task|homework|exercice|aufgabe|übung|ex|q|p)(?![a-z])"
     r"|([A-D]\.?)?\d+\W*(\([a-z]\))?\W*$|[问習习]?题|問題)",
     re.IGNORECASE,
 )

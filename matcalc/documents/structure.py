@@ -21,7 +21,7 @@ _WITH_ARGUMENT = re.compile(
 )
 _WITH_LENGTHS = re.compile(r"rule|multi(?:row|column)|(?:set|addto)(?:length|counter)|fontsize")
 _BREAKS = re.compile(r"par|newpage|clearpage|(?:small|med|big)skip|maketitle|noindent|hline")
-_PROBLEM_NAMES = r"problem|exc?ercise|question|task|exercice|problème|aufgabe"
+_PROBLEM_NAMES = r"problem|exc?ercise|question|task|exercice|problème|aufgabe|übung"
 _PROBLEM_ENVIRONMENT = re.compile(rf".*(?:{_PROBLEM_NAMES}|prob)|exo", re.IGNORECASE)
 _STATEMENTS = r"theorem|lemma|proposition|corollary|example|definition|théorème|exemple"
 # The kinds of \item of the exam class and the tasks package.
