@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from matcalc.checker import random_symbols, results, roles, stacks
 from matcalc.checker.context import Context
 from matcalc.checker.lines import Head, Line, Role
-from matcalc.checker.steps import is_clear, names_in, written_names
+from matcalc.checker.steps import Step, free_names, is_clear, names_in, written_names
 from matcalc.errors import MatcalcError
 from matcalc.notation import statements
 from matcalc.notation.meaning.arithmetic import constant
 from matcalc.notation.printing import show_name
+from matcalc.parsing.scope import Definition
 
 
 @dataclass
@@ -79,7 +80,8 @@ class Establisher:
         known = self.context.scope.definitions.get(statements.key_of(written)[0])
         if known and known.parameters and known.parameters != parameters:
             return  # f(x₀) = … is a value, and says nothing of f elsewhere
-        if not (known and is_clear(step, known.body.text)) and is_clear(step, step.right):
+        is_settled = known and is_clear(step, known.body.text) and not _eliminates(step, known)
+        if not is_settled and is_clear(step, step.right):
             self.define(line, first.step.left, first.head, step.right)
 
     def take_hypothesis(self, line: Line) -> None:
@@ -137,3 +139,14 @@ class Establisher:
             self.context.define(text, *head, line.step.parse(body))
         except MatcalcError:
             self.context.define_unreadably(head.written, bool(head.parameters), line.link.left.line)
+
+
+def _eliminates(step: Step, known: Definition) -> bool:
+    """A = xy = x(100 − 2x) has used a constraint, and leaves A a function of one variable."""
+    if known.parameters or known.body.survey.has_arrays:
+        return False
+    before, after = (
+        {name for name in written_names(text) if free_names(step, show_name(name)) - {"pi"}}
+        for text in (known.body.text, step.right)
+    )
+    return len(after) == 1 and after < before

@@ -124,6 +124,8 @@ class Examination:
         # Doubtful notation is settled by the first tries; later ones only change what is given.
         is_settled = sum(one.finding.read is not None for one in self.tries) > 1
         is_only_chance = is_alone or self.line.is_whole_problem
+        is_root = self.line.role is Role.SOLUTION and len(self.line.names - {"pi"}) == 1
+        is_only_chance |= is_root and len(step.premises) == 1 and not self.tries
         try:
             with EFFORT.allow(_EFFORT_ALONE if is_only_chance else _EFFORT_ON_OTHERS):
                 finding = judge_literally(step) if is_settled else judge(step, self.line.fixed)
@@ -400,7 +402,8 @@ class Examination:
         # In the case y = 0, no step may cancel a y.
         fixed = {name for one in line.case if one.step.sign == "=" for name in one.names}
         aliased = replace(aliased, unknowns=aliased.unknowns | fixed)
-        stated = results.stationarity(line, aliased.scope.variable or "")
+        only_name = min(line.names) if len(line.names) == 1 else ""
+        stated = results.stationarity(line, aliased.scope.variable or only_name)
         if stated is None:
             return None
         objective, gradients = stated

@@ -25,7 +25,9 @@ def curve_of(examination: Examination) -> Equation | None:
     if len(rates) != 1 or step.sign != "=" or line.link.has_cue("supposes", "solves", "defines"):
         return None
     ((of, by),) = rates
-    if of in step.scope.definitions or re.search(r"∂|\\partial|\bd\b", _RATE.sub("", step.text)):
+    if of in step.scope.definitions or re.search(
+        r"∂|\\partial|\bd[A-Z]?\b", _RATE.sub("", step.text)
+    ):
         return None
     curves = (
         one

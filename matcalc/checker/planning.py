@@ -396,7 +396,11 @@ def _primes_are_derivatives(text: str, scope: Scope) -> bool:
     """(fg)′ = f′g + fg′ and (sin x)′ = cos x are not about transposes."""
     primed = re.match(r"(\w)['′″‴]+\s*=", text)
     if primed and (definition := scope.definitions.get(primed[1])):
-        return not definition.body.survey.is_linear_algebra
+        right = text[primed.end() :]
+        is_transposed = primed[1].isupper() and re.search(r"\w['′]|ᵀ|\^\W*(T|top)", right)
+        return not (definition.body.survey.is_linear_algebra or is_transposed)
+    if re.search(r"(?<![A-Za-z])[a-z](''|′′|″)(?!\s*[A-Za-z\\])", text):
+        return True  # nobody transposes twice
     if _MATRIX_SIGNS.search(text) or _PRIMED_VECTOR.search(text):
         return False
     return _PRIMED_FUNCTION.search(text) is not None

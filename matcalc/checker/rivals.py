@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from matcalc.checker import costs, differences, givens, results, rounding
+from matcalc.checker import costs, differences, givens, other_meanings, results, rounding
 from matcalc.checker.examining import Examination
 from matcalc.checker.judging import FarFetched, Finding, judge_literally
 from matcalc.checker.lines import Line, Role, is_literal
@@ -207,6 +207,8 @@ class Rivals:
             yield Rival(costs.NOT_CLAIMED, "it may be meant of an edge that was not read")
 
     def not_claimed(self) -> Iterator[Rival]:
+        for cost, reason in other_meanings.of(self.line, self.attempt, self.examination.record):
+            yield Rival(cost, f"{FAILS} {reason}")
         link = self.line.link
         if link.has_cue("questioned", "denies"):
             yield Rival(costs.NOT_CLAIMED, "the text puts it as a question, or calls it false")
@@ -489,12 +491,19 @@ class Rivals:
         is_chosen = source.standing != "derived" and is_literal(source.statement.right.tree)
         if source.is_value and is_chosen and self.attempt.misses_every_root:
             yield Rival(costs.NOT_CLAIMED, "it may be another value of the same unknown")
+        is_listed = line.link.has_cue("alternative") and not line.link.is_concluded
+        is_listed &= any(one.role is Role.HYPOTHESIS for one in self.neighbours[-1:])
+        if is_listed and line.head and line.statement and is_literal(line.statement.right.tree):
+            yield Rival(costs.GIVEN_BY_FORM, "it may be one more of the given values")
         pairs = pairwise([*self.neighbours, line])
         in_a_case = {then for case, then in pairs if case.link.has_cue("supposes")}
         if {first, line} <= in_a_case and not first.link.has_cue("supposes"):
             yield Rival(costs.NOT_CLAIMED, "the two lines may stand in different cases")
 
     def open_premises(self) -> Iterator[Rival]:
+        nearest = next((one for one in self.examination.tries if one.footing == "solving"), None)
+        if nearest and nearest.finding.status == "undecided" and self.attempt.footing == "solving":
+            yield Rival(costs.UNCHECKED_LINE, nearest.finding.reason)
         for other in () if self.is_of_known_system else self.examination.tries:
             is_wider = set(other.equations) > set(self.attempt.equations)
             if is_wider and other.finding.status == "undecided" and other.footing == "solving":
@@ -546,7 +555,9 @@ class Rivals:
                 yield Rival(costs.CUSTOMARY_PROPERTY, f"{FAILS} {lost[0][1:]} may be constant")
         for name in difference.names.intersection(self.finding.undefined):
             if self.attempt.footing != "solving":
-                yield Rival(costs.UNREAD_MENTION, f"{FAILS} {show_name(name)} is not defined here")
+                is_lost = not line.is_first and name not in written_names(line.step.right)
+                cost = costs.UNREAD_MEANING if is_lost else costs.UNREAD_MENTION
+                yield Rival(cost, f"{FAILS} {show_name(name)} is not defined here")
         stems = {name.partition("_")[0] for name in difference.names} | difference.names
         has_open_names = bool(difference.names - line.context.given)
         for said in line.context.part.all_unread:

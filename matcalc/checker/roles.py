@@ -195,7 +195,10 @@ def _of_undefined_name(line: Line, written: Written, right: Parsed, previous: Li
     if is_root and previous and _is_about(previous, written.base):
         return Role.SOLUTION
     if link.has_cue("stationary") or written != results.unmarked(written):
-        unknowns |= results.possible_unknowns(line)
+        possible = results.possible_unknowns(line)
+        # The ŷ that a loss is written in is about to be defined.
+        is_part = written.name in possible and not (link.is_concluded or link.has_cue("stationary"))
+        unknowns |= set() if is_part else possible
     is_entry = (
         link.is_concluded and written.scripts in (("i",), ("j",)) and written.base in unknowns
     )

@@ -134,7 +134,7 @@ _AFTERWARDS: dict[Cue, re.Pattern[str]] = {
     "approximates": re.compile(r"^\W*(?:up to|approximately|ignoring|dropping|plus (?:a )?const)"),
     "denies": re.compile(
         r"^[^,;]{0,30}?(?:, which |, but (?:this|that|it) )?"
-        r"(?:(?:is|are) (?:\w+ )?(?:false|wrong|incorrect|a mistake)\b"
+        r"(?:(?:is|are) (?:\w+ )?(?:false|wrong|incorrect|a mistake|extraneous|rejected)\b"
         r"|(?:not|n't) (?:\w+ )?(?:true|hold|correct|valid)\b|\bfails\b"
         r"|absurd|impossible|contradiction)"
         r"|^\W*(?:wrong|false)\W*$"

@@ -27,6 +27,7 @@ _DERIVATIVE_IS_ZERO = re.compile(
     r"(?:\\nabla|\\partial|[∇∂]|\\frac\{d|\w'\().*=\s*(?:\\\w+\s*)?\{?0\}?$"
 )
 _SIDE_CONDITION = re.compile(r"[i-nt]\s*(?:=\s*[01]\s*,|\\in\b|∈|\\neq?\b)")
+_CONDITION = re.compile(r"\W*(?:when|if|for)\W*")
 _CONSTRAINTS = re.compile(r"s\. ?t\b|subject to|such that")
 _NEXT_STEP = re.compile(r"\W*(?:and|or|so|hence|thus|then|therefore|gives|which|i\.e\.|subject)\b")
 _CHAIN_GOES_ON = re.compile(
@@ -144,7 +145,11 @@ class Assembler:
         for number, index in enumerate(chosen):
             block, gap = blocks[index], words[number]
             own = cues.leading(gap, block.display)
-            if number:
+            # In "X when a, and Y when b", Y is no further condition of X.
+            has_own_condition = number + 1 < len(chosen) and _CONDITION.fullmatch(words[number + 1])
+            if number and explains and has_own_condition and "supposes" in found - own:
+                explains = False
+            elif number:
                 apart = block.display and not blocks[chosen[number - 1]].display
                 own |= cues.inherited(found, words[number - 1], gap, apart, has_then)
                 is_alike = own ^ found <= {"alternative", "rewrites"}  # "where a = … and b = …"

@@ -444,7 +444,10 @@ def _is_factorial(parser: Parser) -> bool:
 
 
 def _prime_differentiates(parser: Parser, operand: Syntax) -> bool:
-    if not parser.scope.calculus or parser.survey.is_linear_algebra:
+    defined = parser.scope.definitions.get(operand.value.name) if operand.kind == "name" else None
+    is_quantity = defined is not None and not defined.body.survey.is_linear_algebra  # A = x²
+    is_quantity |= operand.kind == "derivative"
+    if not parser.scope.calculus or (parser.survey.is_linear_algebra and not is_quantity):
         return False
     if repr(operand) in ("x", "t", "z"):
         return False  # the variable itself
@@ -455,7 +458,10 @@ def _derivative_by_x(parser: Parser, body: Syntax) -> Syntax:
     letters = body.names()
     definitions = [parser.scope.definitions.get(name) for name in letters]
     parameters = [one.parameters[0] for one in definitions if one and one.parameters]
-    name = next((one for one in (*parameters, *"xtz") if one in (*parameters, *letters)), "x")
+    behind = {name for one in definitions if one for name in one.body.survey.names} - {"pi", "e"}
+    behind -= parser.scope.definitions.keys()
+    likely = [*parameters, *(one for one in "xtz" if one in letters or one in behind)]
+    name = next(iter(likely or (behind if len(behind) == 1 else "x")))
     variable = parser.name(Written(name), body.end)
     if body.kind == "name" and body.value.name != name:
         parser.survey.differentiated.append((body.value.name, variable))

@@ -1,0 +1,100 @@
+"""Notation that calculus courses use in another sense than matrix algebra does."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from matcalc.checker import costs
+from matcalc.checker.judging import judge_literally
+from matcalc.checker.lines import Line
+from matcalc.checker.record import Record
+from matcalc.checker.steps import names_in, written_names
+from matcalc.checker.tries import Try
+from matcalc.notation.meaning.arithmetic import constant
+from matcalc.notation.printing import show_name
+from matcalc.parsing.syntax import Syntax
+
+_PLAIN_LOG = re.compile(r"log(?![_\d]|\s*_)")
+Meaning = tuple[float, str]  # its cost, and the reason in words
+
+
+def of(line: Line, attempt: Try, record: Record) -> Iterator[Meaning]:
+    if line.statement is None:
+        return
+    nodes = [node for side in line.statement[::2] for node in side.tree.walk()]
+    yield from _of_primed_name(line)
+    if attempt.footing != "implicit" and _has_loose_primes(line, nodes):
+        yield costs.NOT_CLAIMED, "a prime may mean a derivative or a new value"
+    if others := _tied_to_variable(line, record):
+        yield costs.NOT_CLAIMED, f"{show_name(min(others))} may vary by an earlier equation"
+    if any(map(_may_be_in_degrees, nodes)):
+        yield costs.OTHER_READING, "its angles may be in degrees"
+    if base := _other_base(line, attempt):
+        yield costs.NOT_CLAIMED, f"it holds if log has base {base}"
+    first = line.chain.lines[0]
+    recurring = first.head.written.name if first.head and first.head.parameters else ""
+    if first is not line and first.is_in_doubt and recurring in written_names(line.step.right):
+        yield costs.NOT_CLAIMED, f"it may use the recurrence for {show_name(recurring)} again"
+
+
+def _of_primed_name(line: Line) -> Iterator[Meaning]:
+    """Beside A = πr², the A′ may be a rate in time, or the area of another circle."""
+    primed = re.fullmatch(r"(\w)['′]", line.step.left.strip())
+    defined = line.step.scope.definitions.get(primed[1]) if primed else None
+    if defined is None or defined.body.survey.is_linear_algebra:
+        return
+    if re.search(r"\w['′]|\\dot|d[tT]\b", line.step.right):
+        yield costs.NOT_CLAIMED, "its primes may be rates in time"
+    link = line.link
+    is_derived = link.is_concluded or link.has_cue("differentiates", "gradient", "stationary")
+    if (link.has_cue("worded") and not is_derived) or not defined.body.survey.names:
+        yield costs.OTHER_READING, "the prime may mark another quantity"
+
+
+def _has_loose_primes(line: Line, nodes: list[Syntax]) -> bool:
+    """In y′ − y = 0, nothing shows that the prime is a transpose."""
+    turned = [node for node in nodes if node.kind == "transpose"]
+    before_factors = [x for node in nodes if node.kind == "product" for x in node.parts[:-1]]
+    names = [one.parts[0].value for one in turned if one.parts[0].kind == "name"]
+    declared = line.step.scope.declarations
+    if not names or any(x.bold or x.base[0].isupper() or x.name in declared for x in names):
+        return False
+    return all(
+        x.value == "'" and x.parts[0].kind in ("name", "transpose") and x not in before_factors
+        for x in turned
+    )
+
+
+def _tied_to_variable(line: Line, record: Record) -> set[str]:
+    """In dA/dx, unlike ∂A/∂x, the symbols that a constraint ties to x vary with it."""
+    by = line.chain.variable
+    is_partial = re.search(r"∂|∇|\\partial|\\nabla", line.step.left) or "lambda" in line.names
+    if by is None or is_partial or not line.is_first or line.statement is None:
+        return set()
+    tied = {
+        name
+        for one in record.bearing_on(line, {by})
+        if one.standing in ("given", "supposed", "unchecked") and not (one.is_bound or one.is_value)
+        if not any(side.survey.has_arrays for side in one.statement[::2])
+        for name in one.names
+    }
+    return tied.intersection(names_in(line.step.scope, line.statement.left)) - {by, "pi"}
+
+
+def _may_be_in_degrees(node: Syntax) -> bool:
+    """An angle that is a plain number, and more than a full turn in radians."""
+    is_wave = node.kind == "function" and node.value in ("sin", "cos", "tan")
+    return is_wave and abs(float(constant(node.parts[0]) or 0)) > math.tau
+
+
+def _other_base(line: Line, attempt: Try) -> int | None:
+    """In arithmetic, log is often to base 10, or to base 2 for bits."""
+    step = attempt.finding.step
+    for base in (2, 10) if not line.names and _PLAIN_LOG.search(step.text) else ():
+        left, right = (_PLAIN_LOG.sub(f"log_{{{base}}} ", x) for x in (step.left, step.right))
+        if judge_literally(replace(step, left=left, right=right)).holds:
+            return base
+    return None
