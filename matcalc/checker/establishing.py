@@ -80,8 +80,10 @@ class Establisher:
         known = self.context.scope.definitions.get(statements.key_of(written)[0])
         if known and known.parameters and known.parameters != parameters:
             return  # f(x₀) = … is a value, and says nothing of f elsewhere
-        is_settled = known and is_clear(step, known.body.text) and not _eliminates(step, known)
-        if not is_settled and is_clear(step, step.right):
+        is_settled = known is not None and is_clear(step, known.body.text)
+        is_case = self.opening and self.opening.role is Role.HYPOTHESIS and self.opening.head
+        is_reduced = known is not None and not is_case and _eliminates(step, known)
+        if (is_reduced or not is_settled) and is_clear(step, step.right):
             self.define(line, first.step.left, first.head, step.right)
 
     def take_hypothesis(self, line: Line) -> None:

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from matcalc.checker import costs
 from matcalc.checker.judging import judge_literally
-from matcalc.checker.lines import Line
+from matcalc.checker.lines import Line, differentiates
 from matcalc.checker.record import Record
 from matcalc.checker.steps import names_in, written_names
 from matcalc.checker.tries import Try
@@ -28,7 +28,7 @@ def of(line: Line, attempt: Try, record: Record) -> Iterator[Meaning]:
     yield from _of_primed_name(line)
     if attempt.footing != "implicit" and _has_loose_primes(line, nodes):
         yield costs.NOT_CLAIMED, "a prime may mean a derivative or a new value"
-    if others := _tied_to_variable(line, record):
+    if attempt.footing != "implicit" and (others := _tied_to_variable(line, record)):
         yield costs.NOT_CLAIMED, f"{show_name(min(others))} may vary by an earlier equation"
     if any(map(_may_be_in_degrees, nodes)):
         yield costs.OTHER_READING, "its angles may be in degrees"
@@ -59,8 +59,8 @@ def _has_loose_primes(line: Line, nodes: list[Syntax]) -> bool:
     turned = [node for node in nodes if node.kind == "transpose"]
     before_factors = [x for node in nodes if node.kind == "product" for x in node.parts[:-1]]
     names = [one.parts[0].value for one in turned if one.parts[0].kind == "name"]
-    declared = line.step.scope.declarations
-    if not names or any(x.bold or x.base[0].isupper() or x.name in declared for x in names):
+    is_declared = not line.names.isdisjoint(line.step.scope.declarations)
+    if not names or is_declared or any(x.bold or x.base[0].isupper() for x in names):
         return False
     return all(
         x.value == "'" and x.parts[0].kind in ("name", "transpose") and x not in before_factors
@@ -78,7 +78,9 @@ def _tied_to_variable(line: Line, record: Record) -> set[str]:
         name
         for one in record.bearing_on(line, {by})
         if one.standing in ("given", "supposed", "unchecked") and not (one.is_bound or one.is_value)
-        if not any(side.survey.has_arrays for side in one.statement[::2])
+        if not any(
+            side.survey.has_arrays or differentiates(side.tree) for side in one.statement[::2]
+        )
         for name in one.names
     }
     return tied.intersection(names_in(line.step.scope, line.statement.left)) - {by, "pi"}

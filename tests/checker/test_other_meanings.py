@@ -42,5 +42,5 @@ def test_each_claim_keeps_its_own_condition():
 def test_later_lines_go_on_from_a_function_that_was_defined_anew():
     text = r"""Take $$f(x,y)=x^2y^2$$ Its derivative is $$\frac{\partial f}{\partial x} = 2xy^2$$
 
-Now another function is given by $$f(x,y)=-x^3+6x-2y^3$$ Here $f(1,1)=3$."""
+Now another function is given by $$f(x,y)=-x^3+6x-2y^3$$ Then $f(1,1)=3$."""
     assert mc.check(text).claims[-1].verdict == "proved"
