@@ -19,11 +19,11 @@ from random import Random
 from typing import NamedTuple
 
 from matcalc.checker.api import decided, plan
-from matcalc.checker.judging import judge
 from matcalc.checker.lines import Line
 from matcalc.documents import files
 from matcalc.documents.reading import read_text
 from matcalc.errors import MatcalcError
+from matcalc.judge.judging import judge
 
 # What a writer might get wrong, as changes to the text. They know nothing of the checker's repairs.
 SLIPS = [

@@ -16,7 +16,7 @@ from fuzz.faults import fault_of, shrunk
 _GUIDING = {
     "formula": ["matcalc.notation"],
     "declaration": ["matcalc.notation"],
-    "document": ["matcalc.documents", "matcalc.checker"],
+    "document": ["matcalc.documents", "matcalc.checker", "matcalc.judge"],
 }
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from matcalc.checker.lines import Chain, Role
-from matcalc.checker.steps import Step, names_in
 from matcalc.errors import MatcalcError
+from matcalc.judge.steps import Step, names_in
 from matcalc.notation import statements
 from matcalc.notation.printing import show_name
 from matcalc.parsing.scope import Definition

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from matcalc.checker import costs, lagrange
 from matcalc.checker.context import Context
-from matcalc.checker.judging import judge_literally
 from matcalc.checker.points import Match, compare, locate, written
 from matcalc.checker.questions import Question, key_of, with_unknowns
 from matcalc.checker.rivals import Rival
-from matcalc.checker.steps import Step, written_names
 from matcalc.documents import terms
 from matcalc.documents.records import Conclusion, Spot
 from matcalc.errors import MatcalcError
+from matcalc.judge.judging import judge_literally
+from matcalc.judge.steps import Step, written_names
 from matcalc.notation.statements import between, outermost
 from matcalc.parsing.lexer import tokenize
 from matcalc.parsing.vocabulary import RELATIONS

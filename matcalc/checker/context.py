@@ -10,9 +10,9 @@ from matcalc.checker import letters
 from matcalc.checker.objectives import Objective
 from matcalc.checker.outline import Part, Unread
 from matcalc.checker.questions import Questions
-from matcalc.checker.steps import Step, misfit_in
 from matcalc.documents import records
 from matcalc.errors import MatcalcError
+from matcalc.judge.steps import Step, misfit_in
 from matcalc.notation import forms, statements
 from matcalc.notation.meaning.families import sequence_of
 from matcalc.notation.meaning.signals import undotted

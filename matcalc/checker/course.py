@@ -14,9 +14,9 @@ from matcalc.checker.givens import are_parallel
 from matcalc.checker.lines import Line, Role, differentiates
 from matcalc.checker.points import decimal_of, unrounded
 from matcalc.checker.questions import MULTIPLIERS, Question, key_of
-from matcalc.checker.steps import free_names, same_text, written_names
 from matcalc.documents import records
 from matcalc.errors import MatcalcError
+from matcalc.judge.steps import free_names, same_text, written_names
 from matcalc.notation import statements
 from matcalc.parsing.scope import Declaration, Definition, Form
 from matcalc.parsing.syntax import Written

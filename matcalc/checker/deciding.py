@@ -24,14 +24,14 @@ from matcalc.checker.explanations import (
     explain_hypothesis,
     explain_objection,
 )
-from matcalc.checker.judging import judge
 from matcalc.checker.layouts import Votes
 from matcalc.checker.lines import Chain, Line, Role, Supposition
 from matcalc.checker.record import Record, Standing
 from matcalc.checker.rivals import NO_IDENTITY
-from matcalc.checker.steps import Step, free_names, is_ill_shaped
 from matcalc.checker.tries import Try
 from matcalc.documents.records import ANNOUNCEMENTS
+from matcalc.judge.judging import judge
+from matcalc.judge.steps import Step, free_names, is_ill_shaped
 from matcalc.notation.printing import show_name
 from matcalc.parsing.scope import Convention
 from matcalc.reports.records import Claim

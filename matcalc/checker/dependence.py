@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from matcalc.checker.context import Context
 from matcalc.checker.lines import Line
-from matcalc.checker.steps import names_in
+from matcalc.judge.steps import names_in
 from matcalc.notation.meaning.arithmetic import constant
 from matcalc.notation.meaning.symbols import variable_name
 from matcalc.parsing.syntax import Syntax

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from matcalc.checker import random_symbols, results, roles, stacks
 from matcalc.checker.context import Context
 from matcalc.checker.lines import Head, Line, Role
-from matcalc.checker.steps import Step, free_names, is_clear, names_in, written_names
 from matcalc.errors import MatcalcError
+from matcalc.judge.steps import Step, free_names, is_clear, names_in, written_names
 from matcalc.notation import statements
 from matcalc.notation.meaning.arithmetic import constant
 from matcalc.notation.printing import show_name

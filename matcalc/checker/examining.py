@@ -12,12 +12,16 @@ from dataclasses import dataclass, field, replace
 from itertools import islice, takewhile
 
 from matcalc.budget import EFFORT, OutOfBudget
-from matcalc.checker import carrying, differences, insides, results, rounding
-from matcalc.checker.judging import Finding, judge, judge_literally, picks_one
+from matcalc.checker import carrying, insides, results, rounding
 from matcalc.checker.lines import Line, Role, is_literal
 from matcalc.checker.objectives import Optimization
 from matcalc.checker.record import Equation, Record
-from matcalc.checker.safeguards import (
+from matcalc.checker.tries import Footing, Objection, Try
+from matcalc.errors import MatcalcError
+from matcalc.expr.traverse import free_indices
+from matcalc.judge import differences
+from matcalc.judge.judging import Finding, judge, judge_literally, picks_one
+from matcalc.judge.safeguards import (
     holds_term_by_term,
     narrowed,
     vanishes,
@@ -25,10 +29,7 @@ from matcalc.checker.safeguards import (
     with_true_transposes,
     within_bounds,
 )
-from matcalc.checker.steps import Step, free_names, names_in, same_text, written_names
-from matcalc.checker.tries import Footing, Objection, Try
-from matcalc.errors import MatcalcError
-from matcalc.expr.traverse import free_indices
+from matcalc.judge.steps import Step, free_names, names_in, same_text, written_names
 from matcalc.notation.meaning.arithmetic import constant
 from matcalc.notation.meaning.derivatives import NO_VARIABLE
 from matcalc.notation.meaning.integrals import is_indefinite

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 
 from matcalc.checker import costs, givens
-from matcalc.checker.diagnosis import Diagnosis
 from matcalc.checker.lines import Role, differentiates, is_literal
 from matcalc.checker.rivals import FAILS, Rival, Rivals, in_words
-from matcalc.checker.steps import written_names
 from matcalc.documents.records import ANNOUNCEMENTS
 from matcalc.expr.properties import Property
+from matcalc.judge.diagnosis import Diagnosis
+from matcalc.judge.steps import written_names
 from matcalc.notation.printing import show_name
 
 # Writers do not say that a covariance Σ is symmetric, or a label y one of two values.

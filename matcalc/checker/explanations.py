@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from matcalc.checker import costs, verdicts
 from matcalc.checker.conclusions import Concluded
-from matcalc.checker.diagnosis import Depth, Diagnosis, diagnose
 from matcalc.checker.examining import Examination
 from matcalc.checker.excuses import Excuses
 from matcalc.checker.lines import Line, Role
@@ -15,6 +14,7 @@ from matcalc.checker.rivals import Rival
 from matcalc.checker.tries import Try
 from matcalc.expr.properties import Property
 from matcalc.expr.traverse import symbols_in
+from matcalc.judge.diagnosis import Depth, Diagnosis, diagnose
 from matcalc.notation.meaning.arithmetic import constant
 from matcalc.reports.records import Claim
 

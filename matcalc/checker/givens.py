@@ -7,7 +7,7 @@ import re
 from matcalc.checker import random_symbols
 from matcalc.checker.examining import Examination
 from matcalc.checker.lines import Line, Role, differentiates, is_literal
-from matcalc.checker.steps import free_names, names_in, written_names
+from matcalc.judge.steps import free_names, names_in, written_names
 from matcalc.notation.meaning.signals import written_as
 
 _IDENTITY_MATRIX = re.compile(r"(\\\w+\s*\{?\s*)?I\s*\}?(_\S+)?")

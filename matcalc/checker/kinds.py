@@ -11,10 +11,10 @@ from collections.abc import Mapping, Set
 from dataclasses import replace
 
 from matcalc.checker import costs
-from matcalc.checker.judging import LAYOUTS
 from matcalc.checker.lines import Line, Role
-from matcalc.checker.steps import MATRIX_LETTERS, Step, read_alone, read_step
 from matcalc.errors import MatcalcError
+from matcalc.judge.judging import LAYOUTS
+from matcalc.judge.steps import MATRIX_LETTERS, Step, read_alone, read_step
 from matcalc.notation.meaning.attempt import Misfit
 from matcalc.notation.meaning.inference import Reading, survey_of
 from matcalc.parsing.scope import Convention

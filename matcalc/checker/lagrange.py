@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 
 from matcalc.checker import costs
 from matcalc.checker.examining import Examination
-from matcalc.checker.judging import Finding, judge_literally
 from matcalc.checker.lines import Line, Role, is_literal
 from matcalc.checker.points import locate, written
 from matcalc.checker.questions import MULTIPLIERS, Question, with_unknowns
 from matcalc.checker.results import unknown_behind
-from matcalc.checker.steps import Step, free_names
 from matcalc.checker.tries import Objection, Try
 from matcalc.errors import MatcalcError
+from matcalc.judge.judging import Finding, judge_literally
+from matcalc.judge.steps import Step, free_names
 from matcalc.notation.printing import show_name
 from matcalc.parsing.scope import Scope
 

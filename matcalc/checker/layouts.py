@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from matcalc.checker.judging import LAYOUTS, Finding, judge_literally
 from matcalc.checker.lines import Line
+from matcalc.judge.judging import LAYOUTS, Finding, judge_literally
 from matcalc.parsing.scope import Convention
 
 Conventions = frozenset[Convention]

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from matcalc.checker.clauses import Side
 from matcalc.checker.context import Context
 from matcalc.checker.links import Link
-from matcalc.checker.steps import Step, free_names
 from matcalc.documents.records import Expansion
 from matcalc.errors import MatcalcError
+from matcalc.judge.steps import Step, free_names
 from matcalc.notation.meaning.arithmetic import constant
 from matcalc.parsing.scope import Convention, Statement
 from matcalc.parsing.syntax import Syntax, Written

@@ -8,16 +8,16 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from matcalc.checker.diagnosis.coefficients import scalars_in
 from matcalc.checker.examining import Examination, where_zero
-from matcalc.checker.judging import Finding, judge
 from matcalc.checker.lines import Line
 from matcalc.checker.objectives import Optimization
-from matcalc.checker.steps import Step, free_names, read_alone, written_names
 from matcalc.checker.tries import Try
 from matcalc.errors import MatcalcError
 from matcalc.expr import facts
 from matcalc.expr.traverse import symbols_in
+from matcalc.judge.diagnosis.coefficients import scalars_in
+from matcalc.judge.judging import Finding, judge
+from matcalc.judge.steps import Step, free_names, read_alone, written_names
 from matcalc.notation.formula import Formula
 from matcalc.notation.printing import show
 from matcalc.numeric.screen import Screen

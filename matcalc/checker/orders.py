@@ -8,10 +8,10 @@ from dataclasses import replace
 from matcalc.calculus.derive import gradient
 from matcalc.checker.lines import Line
 from matcalc.checker.questions import key_of
-from matcalc.checker.steps import Step, read_alone
 from matcalc.expr import build
 from matcalc.expr.nodes import Expr, Symbol
 from matcalc.expr.traverse import substitute, symbols_in
+from matcalc.judge.steps import Step, read_alone
 from matcalc.notation.printing import show
 from matcalc.simplify import tidy
 

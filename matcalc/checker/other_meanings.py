@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from matcalc.checker import costs
-from matcalc.checker.judging import judge_literally
 from matcalc.checker.lines import Line, differentiates
 from matcalc.checker.record import Record
-from matcalc.checker.steps import names_in, written_names
 from matcalc.checker.tries import Try
+from matcalc.judge.judging import judge_literally
+from matcalc.judge.steps import names_in, written_names
 from matcalc.notation.meaning.arithmetic import constant
 from matcalc.notation.printing import show_name
 from matcalc.parsing.syntax import Syntax

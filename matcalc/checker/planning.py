@@ -25,10 +25,10 @@ from matcalc.checker.lines import Chain, Line, Role, Supposition
 from matcalc.checker.links import Link
 from matcalc.checker.objectives import Objective, Optimization
 from matcalc.checker.outline import Items, Part, begins_solution
-from matcalc.checker.steps import Step, written_names
 from matcalc.documents import records, terms
 from matcalc.errors import MatcalcError
 from matcalc.expr.properties import Property
+from matcalc.judge.steps import Step, written_names
 from matcalc.notation import forms, statements
 from matcalc.notation.meaning.signals import undotted
 from matcalc.notation.quantities import numbers_among

@@ -8,10 +8,10 @@ import re
 from enum import IntEnum
 from typing import TYPE_CHECKING
 
-from matcalc.checker.judging import judge_literally
 from matcalc.checker.questions import Question
-from matcalc.checker.steps import Step
 from matcalc.errors import MatcalcError
+from matcalc.judge.judging import judge_literally
+from matcalc.judge.steps import Step
 from matcalc.notation.printing import show
 from matcalc.parsing.scope import Scope
 

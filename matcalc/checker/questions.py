@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from matcalc.checker.outline import Part
-from matcalc.checker.steps import Step, free_names, read_alone, written_names
 from matcalc.documents import records, signs, terms
 from matcalc.errors import MatcalcError
+from matcalc.judge.steps import Step, free_names, read_alone, written_names
 from matcalc.notation import forms, statements
 from matcalc.notation.printing import show, show_name
 from matcalc.parsing.scope import Declaration, Definition, Form, Scope

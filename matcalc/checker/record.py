@@ -13,8 +13,8 @@ from matcalc.checker import carrying
 from matcalc.checker.context import Context
 from matcalc.checker.lines import Chain, Line, Role
 from matcalc.checker.outline import Part
-from matcalc.checker.steps import Step, free_names, read_step, same_text, written_names
 from matcalc.errors import MatcalcError
+from matcalc.judge.steps import Step, free_names, read_step, same_text, written_names
 from matcalc.parsing.scope import Definition, Statement
 
 # A "stationary" one is a gradient that was worked out, and that a later line may set to zero.

@@ -11,12 +11,12 @@ from dataclasses import replace
 
 from matcalc.calculus.derive import directional
 from matcalc.checker.lines import Line
-from matcalc.checker.steps import Step, read_step
 from matcalc.errors import MatcalcError
 from matcalc.expr import build
 from matcalc.expr.nodes import Expr
 from matcalc.expr.traits import is_affine
 from matcalc.expr.traverse import substitute, symbols_in
+from matcalc.judge.steps import Step, read_step
 from matcalc.notation import forms
 from matcalc.notation.printing import show, show_name
 from matcalc.parsing.scope import Declaration, Definition, Scope

@@ -8,10 +8,10 @@ from itertools import islice
 
 from matcalc.checker.lines import Line, differentiates
 from matcalc.checker.objectives import Objective
-from matcalc.checker.steps import free_names, read_alone, written_names
 from matcalc.documents.records import Cue
 from matcalc.errors import MatcalcError
 from matcalc.expr.traverse import symbols_in
+from matcalc.judge.steps import free_names, read_alone, written_names
 from matcalc.notation.meaning import signals
 from matcalc.notation.meaning.inference import survey_of
 from matcalc.notation.printing import show_name

@@ -10,18 +10,19 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from matcalc.checker import costs, differences, givens, other_meanings, results, rounding
+from matcalc.checker import costs, givens, other_meanings, results, rounding
 from matcalc.checker.examining import Examination
-from matcalc.checker.judging import FarFetched, Finding, judge_literally
 from matcalc.checker.lines import Line, Role, is_literal
 from matcalc.checker.objectives import Optimization
-from matcalc.checker.safeguards import with_true_transposes
-from matcalc.checker.steps import misfit_in, names_in, same_text, written_names
 from matcalc.checker.tries import Try
 from matcalc.documents.records import ANNOUNCEMENTS
 from matcalc.expr import facts
 from matcalc.expr.properties import Property
 from matcalc.expr.traverse import free_indices, symbols_in
+from matcalc.judge import differences
+from matcalc.judge.judging import FarFetched, Finding, judge_literally
+from matcalc.judge.safeguards import with_true_transposes
+from matcalc.judge.steps import misfit_in, names_in, same_text, written_names
 from matcalc.notation.meaning.arithmetic import constant
 from matcalc.notation.meaning.attempt import GraveDoubt, SlightDoubt
 from matcalc.notation.meaning.derivatives import NO_VARIABLE

@@ -10,8 +10,8 @@ import re
 
 from matcalc.checker import random_symbols, results
 from matcalc.checker.lines import INDEX_LETTERS, Head, Line, Role, differentiates, is_literal
-from matcalc.checker.steps import names_in, written_names
 from matcalc.errors import MatcalcError
+from matcalc.judge.steps import names_in, written_names
 from matcalc.notation import statements
 from matcalc.notation.meaning.arithmetic import constant
 from matcalc.parsing.arrays import partitioned

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from matcalc.checker.examining import Examination
-from matcalc.checker.judging import Finding, judge_literally
 from matcalc.checker.lines import Line, Role
-from matcalc.checker.steps import Step, written_names
 from matcalc.checker.tries import Try
 from matcalc.documents import signs, terms
 from matcalc.documents.records import Formula
+from matcalc.judge.judging import Finding, judge_literally
+from matcalc.judge.steps import Step, written_names
 
 _LIST = re.compile(
     rf"(?:^|{signs.ARROW})\s*(?P<name>[a-hp-zλμθ]|\\(?:lambda|mu|theta))\s*"

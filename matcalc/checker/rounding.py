@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from matcalc.checker.judging import Finding
 from matcalc.checker.lines import is_literal
-from matcalc.checker.steps import Read, Step, read_step
 from matcalc.errors import MatcalcError
 from matcalc.expr import build
 from matcalc.expr.conditions import Relation
 from matcalc.expr.nodes import Expr
+from matcalc.judge.judging import Finding
+from matcalc.judge.steps import Read, Step, read_step
 from matcalc.numeric.refute import Agreed, refute
 
 _DECIMAL = re.compile(r"(?<![\w.])\d*\.(\d+)(?![\d.])")

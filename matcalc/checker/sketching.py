@@ -16,22 +16,22 @@ import numpy as np
 
 from matcalc.budget import EFFORT, OutOfBudget
 from matcalc.checker import costs, results, verdicts
-from matcalc.checker.diagnosis import MUCH_WORK, Diagnosis, diagnose
-from matcalc.checker.diagnosis.changes import as_edits
-from matcalc.checker.diagnosis.edits import Editor, start_with_sizing
-from matcalc.checker.diagnosis.search import Which, with_side
-from matcalc.checker.diagnosis.writers_notation import WritersNotation
 from matcalc.checker.examining import Examination
 from matcalc.checker.excuses import Excuses
 from matcalc.checker.explanations import Explanation, explain
-from matcalc.checker.judging import Finding
 from matcalc.checker.lines import Chain, Line, Role, is_literal
 from matcalc.checker.record import Equation, Record
 from matcalc.checker.rivals import FAILS, Rival
 from matcalc.checker.sources import Source, Sources, leaves
-from matcalc.checker.steps import Step, names_in
 from matcalc.checker.tries import Footing, Try
 from matcalc.errors import MatcalcError
+from matcalc.judge.diagnosis import MUCH_WORK, Diagnosis, diagnose
+from matcalc.judge.diagnosis.changes import as_edits
+from matcalc.judge.diagnosis.edits import Editor, start_with_sizing
+from matcalc.judge.diagnosis.search import Which, with_side
+from matcalc.judge.diagnosis.writers_notation import WritersNotation
+from matcalc.judge.judging import Finding
+from matcalc.judge.steps import Step, names_in
 from matcalc.notation import statements
 from matcalc.notation.printing import show_name
 from matcalc.parsing.syntax import Syntax

@@ -18,13 +18,13 @@ from matcalc.checker import roots
 from matcalc.checker.lines import Line
 from matcalc.checker.points import Match, compare
 from matcalc.checker.questions import MULTIPLIERS, Question, with_unknowns
-from matcalc.checker.steps import read_step
 from matcalc.critical.records import Point, Value
 from matcalc.critical.scalar_form import in_scalars
 from matcalc.errors import MatcalcError
 from matcalc.expr import build
 from matcalc.expr.nodes import Expr
 from matcalc.expr.traverse import symbols_in
+from matcalc.judge.steps import read_step
 from matcalc.numeric.precision import working_precision
 
 _BUDGET = 5_000

@@ -11,8 +11,8 @@ from typing import Literal
 from matcalc.checker import insides, results
 from matcalc.checker.lines import Chain, Line, Role, differentiates, is_literal
 from matcalc.checker.objectives import Optimization
-from matcalc.checker.steps import Step
 from matcalc.errors import MatcalcError
+from matcalc.judge.steps import Step
 from matcalc.notation.printing import show_name
 from matcalc.parsing.scope import Parsed
 from matcalc.parsing.scripts import is_word

@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from matcalc.checker.judging import Finding
 from matcalc.checker.lines import Line, Role
 from matcalc.checker.record import Equation
 from matcalc.expr import build
 from matcalc.expr.nodes import Symbol
 from matcalc.expr.traverse import symbols_in
+from matcalc.judge.judging import Finding
 from matcalc.numeric.constraints import residual
 from matcalc.numeric.screen import ratio
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from matcalc.checker import results, roles
 from matcalc.checker.lines import INDEX_LETTERS, Chain, Line, Role, is_literal
-from matcalc.checker.steps import written_names
+from matcalc.judge.steps import written_names
 from matcalc.parsing.syntax import Written
 
 _CLAIMS = (Role.STEP, Role.OPENING, Role.RESTATEMENT, Role.SOLUTION, Role.RESULT)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from matcalc.checker.diagnosis import Diagnosis
-from matcalc.checker.judging import Finding
 from matcalc.checker.links import Link
 from matcalc.errors import MatcalcError
+from matcalc.judge.diagnosis import Diagnosis
+from matcalc.judge.judging import Finding
 from matcalc.notation import forms
 from matcalc.reports.records import Claim, Example
 

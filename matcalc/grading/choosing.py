@@ -10,13 +10,13 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from matcalc.checker.steps import free_names, written_names
 from matcalc.grading import comparing
 from matcalc.grading.comparing import Comparison
 from matcalc.grading.key import Expected, Key
 from matcalc.grading.outline import Address, is_within
 from matcalc.grading.subjects import subject_of
 from matcalc.grading.work import Result, Work
+from matcalc.judge.steps import free_names, written_names
 
 Found = tuple[Comparison, Result | None]
 

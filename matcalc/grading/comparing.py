@@ -8,12 +8,8 @@ from collections.abc import Mapping, Set
 from dataclasses import dataclass, replace
 from functools import cache
 
-from matcalc.checker import differences, rounding
-from matcalc.checker.diagnosis import diagnose
-from matcalc.checker.judging import Finding, judge, judge_literally
+from matcalc.checker import rounding
 from matcalc.checker.objectives import Optimization
-from matcalc.checker.safeguards import with_tall_matrices
-from matcalc.checker.steps import Step, free_names, names_in, read_alone, written_names
 from matcalc.errors import MatcalcError
 from matcalc.expr.sizes import UNIT
 from matcalc.grading.key import Expected, Problem
@@ -21,6 +17,11 @@ from matcalc.grading.points import Stated, absent
 from matcalc.grading.records import Answer
 from matcalc.grading.subjects import AT_OPTIMUM, subject_of
 from matcalc.grading.work import Result
+from matcalc.judge import differences
+from matcalc.judge.diagnosis import diagnose
+from matcalc.judge.judging import Finding, judge, judge_literally
+from matcalc.judge.safeguards import with_tall_matrices
+from matcalc.judge.steps import Step, free_names, names_in, read_alone, written_names
 from matcalc.notation.printing import show, show_name
 from matcalc.parsing.lexer import tokenize
 from matcalc.parsing.scope import Convention, Definition, Parsed, Statement

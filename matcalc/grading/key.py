@@ -13,7 +13,6 @@ from matcalc.checker import results
 from matcalc.checker.context import Context
 from matcalc.checker.lines import Line, Role, is_literal
 from matcalc.checker.outline import begins_solution
-from matcalc.checker.steps import Step, free_names, names_in, read_step, written_names
 from matcalc.documents import records
 from matcalc.documents.located import Switch
 from matcalc.documents.passages import Passage
@@ -24,6 +23,7 @@ from matcalc.grading.points import Point, is_tuple, points_in
 from matcalc.grading.records import KeyAnswer
 from matcalc.grading.subjects import Subject, subject_of
 from matcalc.grading.work import Result, Work
+from matcalc.judge.steps import Step, free_names, names_in, read_step, written_names
 from matcalc.parsing.scope import Definition, Statement
 
 _ASKS_FOR_POINTS = re.compile(

@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from matcalc.checker.results import unmarked
-from matcalc.checker.steps import Step
+from matcalc.judge.steps import Step
 from matcalc.parsing.syntax import Syntax
 
 _STARRED = re.compile(r"^([A-Z])\s*\^\{?\*\}?$")  # the best X, and not its adjoint

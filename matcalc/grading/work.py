@@ -15,7 +15,6 @@ from matcalc.checker.api import decided, plan
 from matcalc.checker.lines import Chain, Line, Role, Supposition, differentiates
 from matcalc.checker.outline import begins_solution
 from matcalc.checker.planning import Entry as Planned
-from matcalc.checker.steps import written_names
 from matcalc.documents import records, signs
 from matcalc.documents.conclusions import with_conclusions
 from matcalc.documents.located import Switch
@@ -24,6 +23,7 @@ from matcalc.documents.records import Document, Place
 from matcalc.documents.structure import PROBLEM
 from matcalc.errors import MatcalcError
 from matcalc.grading.outline import Address, Entry, is_within, place_of
+from matcalc.judge.steps import written_names
 from matcalc.notation import statements
 from matcalc.parsing.scope import Definition, Scope
 from matcalc.reports.records import Claim

@@ -7,9 +7,9 @@ from dataclasses import replace
 from matcalc.calculus.definitions import Definitions
 from matcalc.checker.context import Context
 from matcalc.checker.layouts import conventions_for
-from matcalc.checker.steps import Step, read_step
 from matcalc.expr import build, nodes
 from matcalc.identities.handbook import Identity
+from matcalc.judge.steps import Step, read_step
 from matcalc.notation.formula import Formula
 from matcalc.notation.printing import show
 from matcalc.simplify import tidy

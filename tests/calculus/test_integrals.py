@@ -9,7 +9,7 @@ from checker.labelled import twins
 from scipy import integrate
 
 import matcalc as mc
-from matcalc.checker.steps import Step, read_alone
+from matcalc.judge.steps import Step, read_alone
 from matcalc.numeric.floats import evaluate
 from matcalc.parsing.scope import Scope
 

@@ -19,7 +19,6 @@ from random_formulas import RandomFormulas
 
 from matcalc.calculus.derive import gradient
 from matcalc.checker.api import plan
-from matcalc.checker.judging import judge_literally
 from matcalc.documents.reading import read_text
 from matcalc.errors import MatcalcError
 from matcalc.expr import build, nodes, ranges, spectra
@@ -28,6 +27,7 @@ from matcalc.expr.functions import FUNCTIONS
 from matcalc.expr.properties import Property, contradiction, essential
 from matcalc.expr.sizes import UNIT
 from matcalc.expr.traverse import substitute, symbols_in, walk, with_args
+from matcalc.judge.judging import judge_literally
 from matcalc.notation.printing import show_relation
 from matcalc.numeric import matrices
 from matcalc.numeric.draws import Style

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 from operator import gt, lt
 
-from matcalc.checker.judging import Finding, forced_square, judge_literally
 from matcalc.expr import build
 from matcalc.expr.conditions import Relation, domain_conditions
 from matcalc.expr.nodes import Add, Inverse, Symbol
 from matcalc.expr.traverse import symbols_in, walk
+from matcalc.judge.judging import Finding, forced_square, judge_literally
 from matcalc.notation.meaning.arithmetic import constant
 from matcalc.notation.printing import show_condition, show_name
 from matcalc.numeric.refute import Refuted, refute

@@ -11,8 +11,14 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Literal
 
-from matcalc.checker.diagnosis import polishing
-from matcalc.checker.diagnosis.edits import (
+from matcalc.errors import MatcalcError, Span
+from matcalc.expr.conditions import Relation
+from matcalc.expr.nodes import Expr
+from matcalc.expr.properties import Property
+from matcalc.expr.sizes import UNIT
+from matcalc.expr.traverse import symbols_in, walk
+from matcalc.judge.diagnosis import polishing
+from matcalc.judge.diagnosis.edits import (
     LACKS_TRANSPOSE,
     WRONG_INDEX,
     Edit,
@@ -20,15 +26,9 @@ from matcalc.checker.diagnosis.edits import (
     factors_of,
     unsigned,
 )
-from matcalc.checker.diagnosis.writers_notation import WritersNotation
-from matcalc.checker.judging import LAYOUTS, Finding, judge_literally, picks_one
-from matcalc.checker.steps import STRAIN, Read, Step, names_in, read_alone, read_step
-from matcalc.errors import MatcalcError, Span
-from matcalc.expr.conditions import Relation
-from matcalc.expr.nodes import Expr
-from matcalc.expr.properties import Property
-from matcalc.expr.sizes import UNIT
-from matcalc.expr.traverse import symbols_in, walk
+from matcalc.judge.diagnosis.writers_notation import WritersNotation
+from matcalc.judge.judging import LAYOUTS, Finding, judge_literally, picks_one
+from matcalc.judge.steps import STRAIN, Read, Step, names_in, read_alone, read_step
 from matcalc.notation.meaning.inference import Reading
 from matcalc.numeric.constraints import residual
 from matcalc.numeric.refute import Agreed, refute

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from matcalc.checker.diagnosis import polishing
-from matcalc.checker.diagnosis.edits import Edit
-from matcalc.checker.diagnosis.search import Diagnosis, Search, is_repetition
-from matcalc.checker.steps import Read, Step, read_step, same_text
 from matcalc.errors import MatcalcError
 from matcalc.expr import build, nodes
 from matcalc.expr.nodes import Expr
 from matcalc.expr.traverse import rewrite, symbols_in, walk
+from matcalc.judge.diagnosis import polishing
+from matcalc.judge.diagnosis.edits import Edit
+from matcalc.judge.diagnosis.search import Diagnosis, Search, is_repetition
+from matcalc.judge.steps import Read, Step, read_step, same_text
 from matcalc.notation.printing import show
 from matcalc.simplify import collected, tidy
 

@@ -9,15 +9,15 @@ from itertools import chain
 from typing import Literal
 
 from matcalc.budget import EFFORT, OutOfBudget
-from matcalc.checker.diagnosis import assumptions, coefficients, ranges, rewriting, shapes
-from matcalc.checker.diagnosis.edits import Edit, Editor
-from matcalc.checker.diagnosis.search import Diagnosis, Search, Which, is_repetition, is_tautology
-from matcalc.checker.judging import Finding, judge_literally
-from matcalc.checker.steps import Read, Step
 from matcalc.expr import build
 from matcalc.expr.nodes import DiagonalOf, Entry, Mul, Rank
 from matcalc.expr.properties import Property
 from matcalc.expr.traverse import walk
+from matcalc.judge.diagnosis import assumptions, coefficients, ranges, rewriting, shapes
+from matcalc.judge.diagnosis.edits import Edit, Editor
+from matcalc.judge.diagnosis.search import Diagnosis, Search, Which, is_repetition, is_tautology
+from matcalc.judge.judging import Finding, judge_literally
+from matcalc.judge.steps import Read, Step
 from matcalc.notation.statements import MIRRORED
 from matcalc.parsing.scope import Convention
 

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from matcalc.checker.diagnosis.edits import Edit, unsigned
-from matcalc.checker.diagnosis.monomials import Monomial, is_product
-from matcalc.checker.diagnosis.search import Diagnosis, Search
-from matcalc.checker.steps import Read, read_alone
 from matcalc.errors import MatcalcError
 from matcalc.expr import build, nodes
 from matcalc.expr.nodes import Expr, Symbol
 from matcalc.expr.traverse import free_indices, symbols_in, walk
+from matcalc.judge.diagnosis.edits import Edit, unsigned
+from matcalc.judge.diagnosis.monomials import Monomial, is_product
+from matcalc.judge.diagnosis.search import Diagnosis, Search
+from matcalc.judge.steps import Read, read_alone
 from matcalc.notation.meaning.arithmetic import constant
 from matcalc.notation.printing import show
 from matcalc.parsing.syntax import Syntax

@@ -6,9 +6,6 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
-from matcalc.checker.diagnosis import rewriting
-from matcalc.checker.diagnosis.search import Diagnosis, Search
-from matcalc.checker.steps import Read
 from matcalc.errors import MatcalcError
 from matcalc.expr import build, nodes
 from matcalc.expr.conditions import Relation
@@ -16,6 +13,9 @@ from matcalc.expr.nodes import Symbol
 from matcalc.expr.properties import Property
 from matcalc.expr.sizes import UNIT
 from matcalc.expr.traverse import walk
+from matcalc.judge.diagnosis import rewriting
+from matcalc.judge.diagnosis.search import Diagnosis, Search
+from matcalc.judge.steps import Read
 from matcalc.notation import forms
 from matcalc.notation.printing import show_name
 from matcalc.numeric.refute import Agreed, refute

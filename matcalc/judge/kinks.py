@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from matcalc.checker.steps import Read
 from matcalc.expr import nodes, ranges
 from matcalc.expr.conditions import Condition
 from matcalc.expr.functions import FUNCTIONS
 from matcalc.expr.traverse import symbols_in, walk
+from matcalc.judge.steps import Read
 
 
 def away_from_kinks(read: Read) -> tuple[Condition, ...]:

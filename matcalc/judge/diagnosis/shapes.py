@@ -5,11 +5,11 @@ from __future__ import annotations
 import itertools
 from dataclasses import replace
 
-from matcalc.checker.diagnosis import rewriting
-from matcalc.checker.diagnosis.edits import Edit, Editor, start_with_sizing
-from matcalc.checker.diagnosis.search import Diagnosis, Search, Which, with_side
-from matcalc.checker.steps import Step
 from matcalc.errors import MatcalcError, Span
+from matcalc.judge.diagnosis import rewriting
+from matcalc.judge.diagnosis.edits import Edit, Editor, start_with_sizing
+from matcalc.judge.diagnosis.search import Diagnosis, Search, Which, with_side
+from matcalc.judge.steps import Step
 from matcalc.notation.meaning.attempt import Misfit
 
 _MOST_MISFITS = 3  # in one line

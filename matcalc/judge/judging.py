@@ -10,15 +10,15 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Literal
 
-from matcalc.checker import realizing
-from matcalc.checker.kinks import away_from_kinks
-from matcalc.checker.steps import Read, Step, free_names, insist, read_naturally
 from matcalc.errors import MatcalcError
 from matcalc.expr import build
 from matcalc.expr.conditions import Condition, Relation, domain_conditions
 from matcalc.expr.nodes import Power, PseudoInverse, Symbol
 from matcalc.expr.sizes import size
 from matcalc.expr.traverse import free_indices, substitute, symbols_in, walk
+from matcalc.judge import realizing
+from matcalc.judge.kinks import away_from_kinks
+from matcalc.judge.steps import Read, Step, free_names, insist, read_naturally
 from matcalc.notation.meaning.attempt import Misfit
 from matcalc.notation.meaning.inference import Reading
 from matcalc.notation.printing import show_condition, show_name, show_relation

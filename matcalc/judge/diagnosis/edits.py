@@ -11,8 +11,8 @@ from collections.abc import Collection, Iterator
 from fractions import Fraction
 from typing import NamedTuple, cast
 
-from matcalc.checker.diagnosis.writers_notation import WritersNotation
 from matcalc.errors import Span
+from matcalc.judge.diagnosis.writers_notation import WritersNotation
 from matcalc.notation.meaning.arithmetic import constant
 from matcalc.parsing.scope import Parsed
 from matcalc.parsing.syntax import Syntax

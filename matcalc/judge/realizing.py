@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from matcalc.checker.steps import Read
 from matcalc.expr.traverse import symbols_in
+from matcalc.judge.steps import Read
 from matcalc.notation.printing import show_name
 
 if TYPE_CHECKING:
-    from matcalc.checker.judging import Finding
+    from matcalc.judge.judging import Finding
 
 
 def confirm(finding: Finding, read: Read, decide: Callable[[Finding, Read], None]) -> None:

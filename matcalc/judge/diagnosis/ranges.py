@@ -7,9 +7,9 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from matcalc.checker.diagnosis.edits import Edit, Editor
-from matcalc.checker.diagnosis.search import Search
 from matcalc.errors import MatcalcError
+from matcalc.judge.diagnosis.edits import Edit, Editor
+from matcalc.judge.diagnosis.search import Search
 from matcalc.parsing.lexer import tokenize
 from matcalc.parsing.scope import Survey
 from matcalc.parsing.syntax import Ordered

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from fractions import Fraction
 
-from matcalc.checker.diagnosis.edits import Editor
+from matcalc.judge.diagnosis.edits import Editor
 from matcalc.notation.meaning.arithmetic import constant
 from matcalc.parsing.syntax import Syntax
 

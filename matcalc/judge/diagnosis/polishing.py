@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
-from matcalc.checker.diagnosis.edits import Edit, Editor, factors_of, unsigned
-from matcalc.checker.diagnosis.monomials import Monomial, is_compound
 from matcalc.errors import Span
+from matcalc.judge.diagnosis.edits import Edit, Editor, factors_of, unsigned
+from matcalc.judge.diagnosis.monomials import Monomial, is_compound
 from matcalc.parsing.syntax import Syntax
 
 EditorOf = Callable[[str], Editor]

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from matcalc.checker.judging import Finding
-from matcalc.checker.steps import free_names
 from matcalc.expr import nodes
 from matcalc.expr.nodes import Expr
 from matcalc.expr.traverse import walk
+from matcalc.judge.judging import Finding
+from matcalc.judge.steps import free_names
 from matcalc.notation.meaning.attempt import Misfit
 
 

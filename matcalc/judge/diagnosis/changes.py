@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from fractions import Fraction
 
-from matcalc.checker.diagnosis.edits import Edit, Editor, start_with_sizing
 from matcalc.errors import Span
+from matcalc.judge.diagnosis.edits import Edit, Editor, start_with_sizing
 from matcalc.notation.printing import show_name
 from matcalc.parsing.syntax import Syntax
 from matcalc.sketches.edits import Change
