@@ -17,6 +17,8 @@ from matcalc.notation.meaning.arithmetic import constant
 from matcalc.notation.printing import show_name
 from matcalc.parsing.syntax import Syntax
 
+_TOTAL_DERIVATIVE = re.compile(r"(?<![A-Za-z\\])d|^\w['′]$")
+_PAIR = re.compile(r"\(([^(),]+),([^(),]+)\)")
 _PLAIN_LOG = re.compile(r"log(?![_\d]|\s*_)")
 Meaning = tuple[float, str]  # its cost, and the reason in words
 
@@ -32,6 +34,8 @@ def of(line: Line, attempt: Try, record: Record) -> Iterator[Meaning]:
         yield costs.NOT_CLAIMED, f"{show_name(min(others))} may vary by an earlier equation"
     if any(map(_may_be_in_degrees, nodes)):
         yield costs.OTHER_READING, "its angles may be in degrees"
+    if _may_be_inner_products(line.step.text):
+        yield costs.NOT_CLAIMED, "its pairs may be inner products"
     if base := _other_base(line, attempt):
         yield costs.NOT_CLAIMED, f"it holds if log has base {base}"
     first = line.chain.lines[0]
@@ -71,8 +75,8 @@ def _has_loose_primes(line: Line, nodes: list[Syntax]) -> bool:
 def _tied_to_variable(line: Line, record: Record) -> set[str]:
     """In dA/dx, unlike ∂A/∂x, the symbols that a constraint ties to x vary with it."""
     by = line.chain.variable
-    is_partial = re.search(r"∂|∇|\\partial|\\nabla", line.step.left) or "lambda" in line.names
-    if by is None or is_partial or not line.is_first or line.statement is None:
+    is_total = _TOTAL_DERIVATIVE.search(line.step.left) and "lambda" not in line.names
+    if by is None or not is_total or not line.is_first or line.statement is None:
         return set()
     tied = {
         name
@@ -90,6 +94,14 @@ def _may_be_in_degrees(node: Syntax) -> bool:
     """An angle that is a plain number, and more than a full turn in radians."""
     is_wave = node.kind == "function" and node.value in ("sin", "cos", "tan")
     return is_wave and abs(float(constant(node.parts[0]) or 0)) > math.tau
+
+
+def _may_be_inner_products(text: str) -> bool:
+    """In (cf, g) = c(f, g), every pair has the same letter in the same place."""
+    pairs = [(first.strip(), second.strip()) for first, second in _PAIR.findall(text)]
+    places = [set(place) for place in zip(*pairs, strict=True)] if len(pairs) > 1 else []
+    is_shared = any(len(place) == 1 and min(place).isalpha() for place in places)
+    return is_shared and text.startswith("(")
 
 
 def _other_base(line: Line, attempt: Try) -> int | None:

@@ -20,6 +20,7 @@ def test_the_right_one_is_confirmed_and_its_twin_is_caught(right, slipped):
         ("$$x'' + 2x' - 3x = 0$$", "prime"),
         (r"$A = \pi r^2$, so $A' = 2\pi r r'$", "rates in time"),
         (r"Let $A = \pi r^2$. If we double the radius, the new area is $A' = 4\pi r^2$.", "prime"),
+        ("$$(cf, g) = c(f, g)$$", "inner products"),
         (r"$\sin 30 = 0.5$", "degrees"),
         (r"$\log 1000 = 3$", "base 10"),
         (r"Entropy $H = -\frac12\log\frac12 - \frac12\log\frac12 = 1$ bit.", "base 2"),
