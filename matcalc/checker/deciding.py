@@ -123,7 +123,7 @@ class Decider:
                 if claim.suspect
                 else (verdicts.passed(line.link, found.finding, found.note), found)
             )
-        is_better = found and found.margin >= (costs.MARGIN if claim.suspect else costs.SUSPICION)
+        is_better = found and (found.margin >= costs.MARGIN if claim.suspect else found.is_likely)
         return (found.claim(line), None) if found and is_better else None
 
     def of_descent(self, line: Line) -> tuple[Claim, Try | None] | None:

@@ -42,7 +42,10 @@ class Explanation:
 
     @property
     def is_likely(self) -> bool:
-        return self.margin >= costs.SUSPICION
+        """Some other symbol or number mends most lines, so that is no ground for a suspicion."""
+        is_swap = self.diagnosis is not None and self.diagnosis.cause == "other"
+        is_swap &= costs.SYMBOL_EDIT <= self.slip < costs.NO_EDIT
+        return self.margin >= (costs.MARGIN if is_swap else costs.SUSPICION)
 
     def claim(self, line: Line) -> Claim:
         if self.diagnosis is None or not self.is_likely:

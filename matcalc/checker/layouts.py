@@ -29,7 +29,9 @@ class Votes:
         self.passed: list[tuple[Line, Finding]] = []
 
     def cast(self, line: Line, finding: Finding) -> None:
-        if line.fixed.isdisjoint(LAYOUTS) and not self.conventions.isdisjoint(finding.mattered):
+        # With the same derivative on both sides, a line takes no side.
+        is_open = line.fixed.isdisjoint(LAYOUTS) and line.step.left.strip() not in line.step.right
+        if is_open and not self.conventions.isdisjoint(finding.mattered):
             self.passed.append((line, finding))
 
     def outvoted(self) -> Iterator[tuple[Line, Finding]]:

@@ -54,6 +54,7 @@ def _of_primed_name(line: Line) -> Iterator[Meaning]:
         yield costs.NOT_CLAIMED, "its primes may be rates in time"
     link = line.link
     is_derived = link.is_concluded or link.has_cue("differentiates", "gradient", "stationary")
+    is_derived |= line.chain.lines[-1].has_zero_side
     if (link.has_cue("worded") and not is_derived) or not defined.body.survey.names:
         yield costs.OTHER_READING, "the prime may mark another quantity"
 

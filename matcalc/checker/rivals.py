@@ -489,6 +489,12 @@ class Rivals:
         are_restated = first.role is line.role is Role.RESTATEMENT and first.head != line.head
         if are_restated and first.is_in_doubt:
             yield Rival(costs.NOT_CLAIMED, "both lines may define their names anew")
+        before = "".join(side.text for side in source.statement[::2])
+        is_sibling = givens.are_parallel(before, line.step.left + line.step.right)
+        is_sibling &= source.standing != "derived" or is_literal(source.statement.right.tree)
+        is_sibling |= line.step.sign != "=" and line.link.has_cue("supposes")
+        if is_sibling and not line.link.is_concluded:
+            yield Rival(costs.NOT_CLAIMED, "it may be another case than the line that is like it")
         is_chosen = source.standing != "derived" and is_literal(source.statement.right.tree)
         if source.is_value and is_chosen and self.attempt.misses_every_root:
             yield Rival(costs.NOT_CLAIMED, "it may be another value of the same unknown")

@@ -8,6 +8,7 @@ that. If one edit would make it hold, that is evidence of a slip.
 from __future__ import annotations
 
 import contextlib
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -38,9 +39,10 @@ from matcalc.parsing.syntax import Syntax
 from matcalc.reports.records import Example
 from matcalc.sketches.edits import Change
 from matcalc.sketches.search import Trial, work_between
-from matcalc.sketches.values import key_of, spelling
+from matcalc.sketches.values import Fact, key_of, spelling
 
 _EFFORT = 25_000
+_DOTS = re.compile(r"(?:\\[cl]?dots|[⋯…])\s*[^-+,\s]")  # in a product
 
 
 def examine(line: Line, record: Record) -> Try | Explanation | None:
@@ -71,6 +73,7 @@ class Sketched:
         self.facts = {fact: sources.texts[fact] for fact in trial.facts}
         origins = (self.source.chain, *(fact.origin for fact in self.facts))
         self.chains = [one for one in origins if isinstance(one, Chain)]
+        self.known = sources.setting.facts
 
     @property
     def note(self) -> str:
@@ -210,6 +213,8 @@ class Sketched:
             yield Rival(costs.NOT_CLAIMED, "it rests on an earlier line that is in doubt")
         if any(one.context.part.section is not line.context.part.section for one in before):
             yield Rival(costs.REUSED_IN_NEW_PART, f"{FAILS} rests on a line of an earlier part")
+        if any(map(self._is_of_one_case, self.facts)):
+            yield Rival(costs.NOT_CLAIMED, f"{FAILS} one of its symbols may have another value")
         if self.replaces_left_side and line.is_first:
             yield Rival(
                 costs.RESCALED_NAME, "it is not what an earlier line has for the same left side"
@@ -226,6 +231,13 @@ class Sketched:
                     costs.NOT_CLAIMED, "it does not follow from an earlier equation, as read"
                 )
 
+    def _is_of_one_case(self, fact: Fact) -> bool:
+        """The text has v = u for a while, or gives λ now one value and now another."""
+        if fact in self.trial.claim.facts or fact.left.bare.kind not in ("name", "opaque"):
+            return False
+        has_others = len(self.known.get(fact.key, ())) > 1
+        return fact.right.bare.kind in ("name", "opaque") or (has_others and is_literal(fact.right))
+
     def _is_rescaled(self, change: Change) -> bool:
         return change.node is self.trial.claim.sides[1] and change.how in ("times", "over")
 
@@ -236,6 +248,8 @@ class Sketched:
         counts_rows = any(x.kind in ("ones", "bars") or x.value in ("tr", "det") for x in nodes)
         if counts_rows and not change.is_of_sign and change.how != "instead":
             yield Rival(costs.NOT_CLAIMED, f"{FAILS} it may rest on the size of a matrix")
+        if _DOTS.search(self.line.step.text) and not change.is_of_sign:
+            yield Rival(costs.NOT_CLAIMED, f"{FAILS} its dots may stand for more or fewer factors")
         if not isinstance(change.by, Syntax):
             return
         names = [one for one in (change.by, change.node) if one.kind == "name"]

@@ -311,7 +311,8 @@ def _superscript_label(parser: Parser, written: Written) -> Written | None:
         is_braced = parser.peek().kind == "{"
         if labels and not (is_braced or labels[0] in (*parser.bound, "i", "j")):
             return None
-        if "-" in kinds[:2] or (rest and not _is_transpose_mark(rest[0])):
+        is_arithmetic = closer > 2 and set(kinds[1:closer]) <= {"number", "+", "-"}  # x^{(2−1)}
+        if "-" in kinds[:2] or is_arithmetic or (rest and not _is_transpose_mark(rest[0])):
             return None
         if labels and rest:
             end = _leaving_transpose(parser, end)

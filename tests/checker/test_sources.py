@@ -16,6 +16,12 @@ def test_the_right_one_holds_and_its_twin_is_caught(right, slipped):
     assert "wrong" in marks(slipped)
 
 
+def test_an_optimum_is_proved_and_its_twin_does_not_hold():
+    text = r"The Hamiltonian is $H = \frac12 r u^2 + p(ax + bu)$. Therefore $$u^* = {}bp/r$$"
+    assert marks(text.format("-"))[-1] == "proved"
+    assert marks(text.format(""))[-1] == "unchecked"
+
+
 def test_a_slip_among_unknown_functions_gets_a_fix():
     line = r"\frac{{\Gamma(a) t^{{a}}}}{{\Phi(t)}} \cdot \Phi(t) t = {0}\Gamma(a) t^{{a+1}}"
     assert "wrong" not in marks(f"We get $${line.format('')}$$")
@@ -32,6 +38,8 @@ def test_a_slip_among_unknown_functions_gets_a_fix():
         "Then $$E[x^2y^2] = E[x^2]E[y^2] + 2E[xy]^2$$",
         "The surface is $z = x^2 + xy$.\n$z_x = 2x + y$.\nThe plane is $z = 6 + 5(x-2) + 2(y-1)$.",
         "The equation is $$(p-3)(p+1) = 0$$ and the positive root is $p = 3$.",
+        "Suppose $a + b > c$. Hence $a > c - b$. We can show that when $a + b < c$, $a < c - b$.",
+        r"Let $h = x^2y$. Then $$\frac{\partial h}{\partial x} = 2x^{(2-1)}y$$",
         r"$y=X\beta+\epsilon$, $E\epsilon=0$. So $Ey = X\beta$",
     ],
 )
