@@ -69,6 +69,10 @@ class Excuses(Rivals):
             if any(word in words for word in _EXCUSED_BY_LAW.get(diagnosis.cause, ())):
                 yield Rival(costs.SPOKEN_PROPERTY, in_words("structure", f"{words}…", frozenset()))
         edited = getattr(self.finding.step, diagnosis.side)[slice(*diagnosis.span or (None,))]
+        for said in line.context.part.all_unread if diagnosis.cause == "transpose" else ():
+            is_of_edit = diagnosis.is_small and not said.names.isdisjoint(written_names(edited))
+            if said.words.startswith("symm") and is_of_edit:
+                yield Rival(costs.SPOKEN_PROPERTY, in_words("structure", said.words, said.names))
         if _BIG_O.search(edited if diagnosis.is_small else self.finding.step.text):
             yield Rival(costs.NOT_CLAIMED, f"{FAILS} terms such as O(h) are not worked out")
         if diagnosis.changes_symbols and self.attempt.footing == "repeated":

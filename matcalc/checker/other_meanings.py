@@ -36,6 +36,8 @@ def of(line: Line, attempt: Try, record: Record) -> Iterator[Meaning]:
         yield costs.OTHER_READING, "its angles may be in degrees"
     if _may_be_inner_products(line.step.text):
         yield costs.NOT_CLAIMED, "its pairs may be inner products"
+    if name := _counted_vector(attempt):
+        yield costs.UNLIKELY_READING, f"{show_name(name)} may have only the entries that are named"
     if base := _other_base(line, attempt):
         yield costs.NOT_CLAIMED, f"it holds if log has base {base}"
     first = line.chain.lines[0]
@@ -103,6 +105,16 @@ def _may_be_inner_products(text: str) -> bool:
     places = [set(place) for place in zip(*pairs, strict=True)] if len(pairs) > 1 else []
     is_shared = any(len(place) == 1 and min(place).isalpha() for place in places)
     return is_shared and text.startswith("(")
+
+
+def _counted_vector(attempt: Try) -> str:
+    """An x of no stated size that is used whole, and also by its entries x₁ and x₂."""
+    if attempt.finding.read is None:
+        return ""
+    reading = attempt.finding.read.reading
+    names = reading.survey.names.keys()
+    vectors = (one.name for one in reading.symbols if one.is_vector and one.shape.rows.names)
+    return next((x for x in vectors if {x, f"{x}_1", f"{x}_2"} <= names), "")
 
 
 def _other_base(line: Line, attempt: Try) -> int | None:

@@ -14,6 +14,7 @@ from matcalc.checker import costs, givens, other_meanings, results, rounding
 from matcalc.checker.examining import Examination
 from matcalc.checker.lines import Line, Role, is_literal
 from matcalc.checker.objectives import Optimization
+from matcalc.checker.record import Equation
 from matcalc.checker.tries import Try
 from matcalc.documents.records import ANNOUNCEMENTS
 from matcalc.expr import facts
@@ -275,9 +276,12 @@ class Rivals:
         for name in (name for name in self.difference.names if counts[name] > 1):
             yield Rival(costs.SLIGHT_DOUBT, f"{FAILS} {show_name(name)} has two meanings")
         left, _, right = finding.read.relation
-        has_i = any(one.name == "i" for one in symbols_in(left, right))
-        if has_i and not (line.step.scope.knows("i") or line.step.scope.i_is_real):
-            yield Rival(costs.NOT_CLAIMED, f"{FAILS} i may be imaginary, and only reals are read")
+        letters = {one.name for one in symbols_in(left, right)}
+        units = ({"i"} if not line.step.scope.i_is_real else set()) & letters
+        units |= {"j"} & letters if letters <= {"j", "omega"} else set()  # as engineers write it
+        for unit in sorted(x for x in units if not line.step.scope.knows(x)):
+            reason = f"{FAILS} {unit} may be imaginary, and only reals are read"
+            yield Rival(costs.NOT_CLAIMED, reason)
         free = {index.name for index in free_indices(left, right)}
         has_cases = any(one.role is Role.SIDE_CONDITION for one in self.neighbours)
         if len(free) > 1 and has_cases and not finding.step.mask:
@@ -489,9 +493,8 @@ class Rivals:
         are_restated = first.role is line.role is Role.RESTATEMENT and first.head != line.head
         if are_restated and first.is_in_doubt:
             yield Rival(costs.NOT_CLAIMED, "both lines may define their names anew")
-        before = "".join(side.text for side in source.statement[::2])
-        is_sibling = givens.are_parallel(before, line.step.left + line.step.right)
-        is_sibling &= source.standing != "derived" or is_literal(source.statement.right.tree)
+        tried = (one for other in self.examination.tries for one in other.equations)
+        is_sibling = any(_is_sibling(one, line) for one in (*self.attempt.equations, *tried))
         is_sibling |= line.step.sign != "=" and line.link.has_cue("supposes")
         if is_sibling and not line.link.is_concluded:
             yield Rival(costs.NOT_CLAIMED, "it may be another case than the line that is like it")
@@ -562,8 +565,9 @@ class Rivals:
                 yield Rival(costs.CUSTOMARY_PROPERTY, f"{FAILS} {lost[0][1:]} may be constant")
         for name in difference.names.intersection(self.finding.undefined):
             if self.attempt.footing != "solving":
-                is_lost = not line.is_first and name not in written_names(line.step.right)
-                cost = costs.UNREAD_MEANING if is_lost else costs.UNREAD_MENTION
+                sides = (written_names(line.step.left), written_names(line.step.right))
+                is_one_sided = (name in sides[0]) != (name in sides[1])
+                cost = costs.UNREAD_MEANING if is_one_sided else costs.UNREAD_MENTION
                 yield Rival(cost, f"{FAILS} {show_name(name)} is not defined here")
         stems = {name.partition("_")[0] for name in difference.names} | difference.names
         has_open_names = bool(difference.names - line.context.given)
@@ -653,6 +657,15 @@ def _summed_away(line: Line) -> set[str]:
         bodies = (node.parts[0].bare for node in side.tree.walk() if node.kind == "series")
         sums.append({body.value.base for body in bodies if body.kind == "name"})
     return sums[0] - sums[1] if sums and not line.has_zero_side else set()
+
+
+def _is_sibling(earlier: Equation, line: Line) -> bool:
+    """It differs only in signs and numbers from what was given, or from a plain value."""
+    left, _, right = earlier.statement
+    is_stated = earlier.standing != "derived" or is_literal(right.tree)
+    return is_stated and givens.are_parallel(
+        left.text + right.text, line.step.left + line.step.right
+    )
 
 
 def in_words(topic: str, words: str, names: frozenset[str]) -> str:

@@ -21,6 +21,8 @@ def test_the_right_one_is_confirmed_and_its_twin_is_caught(right, slipped):
         (r"$A = \pi r^2$, so $A' = 2\pi r r'$", "rates in time"),
         (r"Let $A = \pi r^2$. If we double the radius, the new area is $A' = 4\pi r^2$.", "prime"),
         ("$$(cf, g) = c(f, g)$$", "inner products"),
+        (r"$\frac{10}{2+2j} = 2.5 - 2.5j$", "imaginary"),
+        ("Let $x$ be a point of the plane. Then $$x^Tx = x_1^2 + x_2^2$$", "entries"),
         (r"$\sin 30 = 0.5$", "degrees"),
         (r"$\log 1000 = 3$", "base 10"),
         (r"Entropy $H = -\frac12\log\frac12 - \frac12\log\frac12 = 1$ bit.", "base 2"),
