@@ -109,10 +109,10 @@ def _may_be_inner_products(text: str) -> bool:
 
 def _counted_vector(attempt: Try) -> str:
     """An x of no stated size that is used whole, and also by its entries x₁ and x₂."""
-    if attempt.finding.read is None:
+    if attempt.finding.read is None or attempt.finding.step.premises:
         return ""
     reading = attempt.finding.read.reading
-    names = reading.survey.names.keys()
+    names = set() if reading.survey.has_dots else set(reading.survey.names)
     vectors = (one.name for one in reading.symbols if one.is_vector and one.shape.rows.names)
     return next((x for x in vectors if {x, f"{x}_1", f"{x}_2"} <= names), "")
 
