@@ -96,7 +96,8 @@ def _tied_to_variable(line: Line, record: Record) -> set[str]:
 def _may_be_in_degrees(node: Syntax) -> bool:
     """An angle that is a plain number, and more than a full turn in radians."""
     is_wave = node.kind == "function" and node.value in ("sin", "cos", "tan")
-    return is_wave and abs(float(constant(node.parts[0]) or 0)) > math.tau
+    angle = constant(node.parts[0]) if is_wave else None
+    return angle is not None and abs(angle) > math.tau
 
 
 def _may_be_inner_products(text: str) -> bool:
