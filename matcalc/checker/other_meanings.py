@@ -97,7 +97,7 @@ def _may_be_in_degrees(node: Syntax) -> bool:
     """An angle that is a plain number, and more than a full turn in radians."""
     is_wave = node.kind == "function" and node.value in ("sin", "cos", "tan")
     angle = constant(node.parts[0]) if is_wave else None
-    return angle is not None and abs(angle) > math.tau
+    return angle is not None and not -math.tau <= angle <= math.tau
 
 
 def _may_be_inner_products(text: str) -> bool:
