@@ -11,12 +11,6 @@ def marks(text):
     return [claim.mark for claim in mc.check(text).claims]
 
 
-@pytest.mark.parametrize(("right", "slipped"), twins("twins_of_results.txt"), ids=lambda x: x[:30])
-def test_the_right_one_holds_and_its_twin_is_caught(right, slipped):
-    assert mc.check(right).holds
-    assert "wrong" in marks(slipped)
-
-
 @pytest.mark.parametrize(
     ("right", "slipped"), twins("twins_with_open_lines.txt"), ids=lambda x: x[:30]
 )

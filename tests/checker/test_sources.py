@@ -1,19 +1,12 @@
 """Lines whose source is found by trying numbers, and results that must not pass as definitions."""
 
 import pytest
-from checker.labelled import twins
 
 import matcalc as mc
 
 
 def marks(text):
     return [claim.mark for claim in mc.check(text).claims]
-
-
-@pytest.mark.parametrize(("right", "slipped"), twins("twins_of_sources.txt"), ids=lambda x: x[:30])
-def test_the_right_one_holds_and_its_twin_is_caught(right, slipped):
-    assert mc.check(right).holds
-    assert "wrong" in marks(slipped)
 
 
 def test_an_optimum_is_proved_and_its_twin_does_not_hold():

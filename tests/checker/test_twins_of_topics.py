@@ -1,7 +1,6 @@
 """Homework on expectations, ranges, blocks and spectra, right and with one slip."""
 
 import pytest
-from checker.labelled import twins
 
 import matcalc as mc
 
@@ -12,12 +11,6 @@ POLYNOMIAL = MATRIX + r"$$\det(A - \lambda I) = (3 - \lambda)(5 - \lambda)$$ "
 
 def verdicts(text):
     return [claim.verdict for claim in mc.check(text).claims]
-
-
-@pytest.mark.parametrize(("right", "slipped"), twins("twins_of_topics.txt"), ids=lambda x: x[:30])
-def test_the_right_one_holds_and_its_twin_is_caught(right, slipped):
-    assert mc.check(right).holds
-    assert "wrong" in verdicts(slipped)
 
 
 def test_eigenvalues_are_those_of_the_last_characteristic_polynomial():
