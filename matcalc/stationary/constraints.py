@@ -17,7 +17,7 @@ from matcalc.parsing.vocabulary import RELATIONS
 
 _SUBJECT_TO = re.compile(
     r"(?:[,\s]|\\q?quad)*(?:\\(?:text|mathrm|mbox)\s*\{\s*)?"
-    r"(?<![\w.])(?:subject(?:ed)?\s+to\b|s\.\s?t\.|such\s+that\b|on(?=\s.*[<>=≤≥∈[]))"
+    r"(?<![\w.])(?:subject(?:ed)?\s+to\b|s\.\s?t\.|such\s+that\b|on(?=\s.*(?:[<>=≤≥∈[]|\bin\b)))"
     r"(?:\s*\})?(?:[:\s]|\\q?quad)*",
     re.IGNORECASE,
 )

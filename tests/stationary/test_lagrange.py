@@ -53,3 +53,7 @@ def test_a_vector_equation_in_numbers_is_solved_entry_by_entry():
 )
 def test_what_is_not_proved_is_left_open(question):
     assert not mc.critical_points(question, "x").is_decided
+
+
+def test_an_open_interval_after_on():
+    assert len(mc.critical_points("x^2 on x in (-1, 1)").points) == 1
