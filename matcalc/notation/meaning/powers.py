@@ -114,6 +114,8 @@ def _transpose(attempt: Attempt, node: Syntax) -> Draft:
     if operand.kind == "number" and operand.value == 1:
         attempt.constants.append((length := Dim(), True))
         return attempt.ones(ONE, length)
+    if attempt.scope.calculus and operand.kind == "matrix" and operand.value.is_list:
+        attempt.choose(f"[{id(operand)}", {"row": 0, "column": 0.4})  # (1, 2)ᵀ is a column
     x = attempt.read(operand)
     is_of_formula = attempt.scope.calculus and operand.bare.kind in ("product", "matrix")
     if node.value == "*" and attempt.trail[attempt.since :] and not is_of_formula:
