@@ -14,6 +14,7 @@ from matcalc.checker.explanations import explain_conclusion
 from matcalc.checker.lines import Line, Supposition
 from matcalc.checker.outline import Part
 from matcalc.checker.planning import Entry, Planner
+from matcalc.checker.qualities import Attributed
 from matcalc.checker.uses import note_uses
 from matcalc.documents import records
 from matcalc.documents.reading import read_file, read_text
@@ -72,6 +73,8 @@ def decided(entries: list[Entry]) -> Iterator[Claim]:
             decider.suppose(entry)
         elif isinstance(entry, Concluded):
             yield explain_conclusion(entry)
+        elif isinstance(entry, Attributed):
+            yield entry.claim(decider.record)
         elif isinstance(entry, Claim):
             yield entry
         else:

@@ -160,9 +160,9 @@ class Concluded:
 
     def _of_curve(self) -> Outcome:
         """Its points are critical if they all lie on one family."""
-        premises = tuple(step.statement() for step in _relations(self.question, self.said.curve))
+        premises = tuple(step.statement() for step in relations_in(self.question, self.said.curve))
         for family in self.question.findings.families:
-            steps = _relations(self.question, map(str, (*family.equations, *family.within)))
+            steps = relations_in(self.question, map(str, (*family.equations, *family.within)))
             if all(judge_literally(replace(one, premises=premises)).holds for one in steps):
                 return _PROVED
         return Outcome("open", "it was not shown that all these points are critical")
@@ -310,7 +310,7 @@ class Concluded:
         return Outcome("open", f"the {said.kind} was not decided")
 
 
-def _relations(question: Question, texts: Iterable[str]) -> Iterator[Step]:
+def relations_in(question: Question, texts: Iterable[str]) -> Iterator[Step]:
     scope = with_unknowns(question.scope, question.variables)
     for text in terms.cut(", ".join(texts), ","):
         marks = outermost(tokenize(text), RELATIONS)
@@ -322,7 +322,7 @@ def _relations(question: Question, texts: Iterable[str]) -> Iterator[Step]:
 def _may_be_family(question: Question, texts: tuple[str, ...]) -> bool:
     """Fewer equations than variables, of a function whose critical points are not isolated."""
     with contextlib.suppress(MatcalcError):
-        steps = list(_relations(question, texts))
+        steps = list(relations_in(question, texts))
         names = {
             name for one in steps for name in written_names(one.left) + written_names(one.right)
         }

@@ -13,6 +13,7 @@ from matcalc.checker.context import Context
 from matcalc.checker.givens import are_parallel
 from matcalc.checker.lines import Line, Role, differentiates
 from matcalc.checker.points import decimal_of, unrounded
+from matcalc.checker.qualities import Attributed
 from matcalc.checker.questions import MULTIPLIERS, Question, key_of
 from matcalc.documents import records
 from matcalc.errors import MatcalcError
@@ -41,7 +42,7 @@ class Course:
     edges: set[records.Place] = field(default_factory=set)  # formulas that name an edge
     last: Line | None = None
 
-    def take(self, said: records.Said, context: Context) -> Concluded | None:
+    def take(self, said: records.Said, context: Context) -> Concluded | Attributed | None:
         if isinstance(said, records.Restriction):
             context.questions = context.questions.restricted(said, context.scope, context.part)
             question = context.questions.about()
@@ -58,7 +59,7 @@ class Course:
             self.local.clear()
             self.point = self._values_at(said.spot, context) if said.spot else {}
             self.taken.update(said.covers if self.point else ())
-        elif concluded := Concluded.of(said, context):
+        elif said.kind != "property" and (concluded := Concluded.of(said, context)):
             self.taken.update(said.covers)
             self.last = self.last if said.kind == "candidate" else None
             for spot in said.points:
@@ -69,6 +70,8 @@ class Course:
         elif said.kind == "candidate" and len(said.covers) > 1 and not said.curve:  # x = kπ, y = 0
             question = context.questions.about()
             self.supposed.update(said.covers if question and question.has_families else ())
+        else:
+            return Attributed.of(said, context, self.point)
         return None
 
     def _values_at(self, spot: records.Spot, context: Context) -> dict[str, str]:

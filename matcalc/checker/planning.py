@@ -25,6 +25,7 @@ from matcalc.checker.lines import Chain, Line, Role, Supposition
 from matcalc.checker.links import Link
 from matcalc.checker.objectives import Objective, Optimization
 from matcalc.checker.outline import Items, Part, begins_solution
+from matcalc.checker.qualities import Attributed
 from matcalc.documents import records, terms
 from matcalc.errors import MatcalcError
 from matcalc.expr.properties import Property
@@ -36,7 +37,7 @@ from matcalc.parsing.lexer import Token
 from matcalc.parsing.scope import Convention, Declaration, Scope
 from matcalc.reports.records import Claim
 
-Entry = Line | Supposition | Concluded | Claim  # a claim, for what could not be taken apart
+Entry = Line | Supposition | Concluded | Attributed | Claim  # a claim, for what was not read
 
 _VARIABLE = r"(\\[a-zA-Z]+|\w|\{[^{}]*(\{[^{}]*\})?\})"
 _BARE_OPERATOR = re.compile(
@@ -86,6 +87,8 @@ class Planner:
                     self.take_formula(formula)
             case records.Conclusion() | records.Restriction() | records.At() | records.Expansion():
                 self.entries += filter(None, [self.course.take(item, context)])
+                for fact in getattr(item, "facts", ()):
+                    self.take(fact)
             case records.Fact():
                 self.take_fact(item)
             case records.Parts():

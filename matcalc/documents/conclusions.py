@@ -6,17 +6,19 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from matcalc.documents import terms
+from matcalc.documents import predicates, terms
 from matcalc.documents.passages import Passage
 from matcalc.documents.records import (
     At,
     Conclusion,
     Expansion,
+    Fact,
     Formula,
     Kind,
     Place,
+    Relationship,
     Restriction,
     Said,
     Scope,
@@ -144,6 +146,10 @@ def with_conclusions(entries: Iterable[Entry]) -> list[Entry]:
             pending = [pair for pair in pending if entry.place() not in pair[1].covers]
             done.append(entry)
             continue
+        if type(entry) in (Fact, Relationship) and _is_held(entry, pending):
+            continue
+        if isinstance(entry, Formula) and entry.cues & {"eigenvalue", "eigenvector"}:
+            pending = [x for x in pending if "eigenv" not in getattr(x[1], "value", "")]
         is_over = isinstance(entry, Passage | Scope)
         while pending and (
             is_over or (isinstance(entry, Formula) and pending[0][0][1:3] <= entry.place()[1:3])
@@ -154,7 +160,8 @@ def with_conclusions(entries: Iterable[Entry]) -> list[Entry]:
         elif isinstance(entry, Passage) and len(entry.prose) < _LONGEST:
             is_about_extrema |= bool(_TOPIC.search(entry.prose.string))
             is_cell = len(entry.prose.string.split()) <= 2  # it may begin a row of a table
-            if is_about_extrema or is_cell or _WORTH_READING.search(entry.prose.string):
+            is_drawn = predicates.DRAWN.search(entry.text)
+            if is_about_extrema or is_cell or is_drawn or _WORTH_READING.search(entry.prose.string):
                 sentence = Sentence(entry)
                 pending = _read(sentence, is_about_extrema) or _in_row(sentence, row)
                 if sentence.text.strip() == terms.POINT:
@@ -168,6 +175,15 @@ def with_conclusions(entries: Iterable[Entry]) -> list[Entry]:
             ]
         done.append(entry)
     return done + [said for _, said in pending]
+
+
+def _is_held(fact: Any, pending: list[tuple[Place, Said]]) -> bool:
+    """A conclusion must not prove itself, so it takes along the facts about its subject."""
+    for said in (one for _, one in pending if isinstance(one, Conclusion) and one.subject_in):
+        if said.subject_in[0][1:3] <= fact.place[1:3] <= said.subject_in[1][1:3]:
+            said.facts.append(fact)
+            return True
+    return False
 
 
 def _in_row(cell: Sentence, row: list[terms.Term]) -> list[tuple[Place, Said]]:
@@ -195,6 +211,10 @@ def _read(sentence: Sentence, is_about_extrema: bool) -> list[tuple[Place, Said]
     ]
     covered = {place for _, said in found for place in said.covers}
     found += _points_at_hand(sentence, covered, is_about_extrema)
+    for start, end, drawn in predicates.conclusions(sentence):
+        own = [(at, x) for at, x in found if start <= at < end and isinstance(x, Conclusion)]
+        found = [x for x in found if x not in own]
+        found += [(at, replace(x, is_drawn=drawn.is_drawn)) for at, x in own] or [(end - 1, drawn)]
     last = Place(None, 10**9, 0)
     return [
         (sentence.place(at) if at < len(sentence.text) else last, said)
@@ -348,7 +368,7 @@ def _about_points(sentence: Sentence, kind: re.Match[str]) -> tuple[int, Conclus
     breaks = re.finditer(r"[;,] |\band ", text[opening:start] if listed or value else "")
     clause = opening + max((one.end() for one in breaks), default=0)
     is_global = kind["scope"] in ("global", "absolute") or kind["both"] or kind["also"]
-    owner = re.search(r"ⓝ(?= (?:has|attains|achieves) )", before)
+    owner = re.search(r"ⓝ(?= (?:has|attains|achieves) (?!.*\bso\b))", before)
     owners = sentence.within(*after.span("owner")) or (
         sentence.within(opening + owner.start(), opening + owner.end()) if owner else []
     )

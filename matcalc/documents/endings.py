@@ -10,6 +10,7 @@ from matcalc.documents import cues, facts
 from matcalc.documents.glossary import in_english
 from matcalc.documents.located import MATH
 from matcalc.documents.passages import Passage
+from matcalc.documents.predicates import DRAWN
 from matcalc.documents.records import Conclusion, Formula, Scope, Skipped
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ _LONGEST = 200  # characters that are quoted
 
 
 def with_unread_endings(entries: Sequence[Entry]) -> Iterator[Entry]:
-    """One with a value is an unchecked claim. One without, that ends a part, is worth a note."""
+    """Each is an unchecked claim."""
     has_work = False
     for at, entry in enumerate(entries):
         yield entry
@@ -38,8 +39,9 @@ def with_unread_endings(entries: Sequence[Entry]) -> Iterator[Entry]:
         is_concluded = "follows" in said
         if _states_value(entry, prose) and (is_concluded or (is_last and said <= {"worded"})):
             yield Skipped(entry.place, "this result in words was not read", entry.text[:_LONGEST])
-        elif is_last and is_concluded and _PREDICATE.search(prose):
-            entry.sources.leave_out(entry.prose, "a conclusion in words", is_claim=True)
+        elif DRAWN.search(prose) and _PREDICATE.search(prose) and not DRAWN.search(entry.text):
+            # It is in another language.
+            yield Skipped(entry.place, "this conclusion in words was not read", entry.text)
 
 
 def _until_next_sentence(entries: Sequence[Entry], at: int) -> tuple[list[Entry], Entry | None]:

@@ -219,10 +219,10 @@ class Sources:
     def note_at(self, place: Place, message: str) -> None:
         self.notes.append(f"{self._file_and_cell(place)}line {place.line}: {message}")
 
-    def leave_out(self, passage: Text, why: str, is_claim: bool = False) -> None:
+    def leave_out(self, passage: Text, why: str) -> None:
         """Record a passage that is not read, if there may be a claim in it."""
         origins = [origin for origin in passage.strip().origins if origin >= 0]
-        if origins and (is_claim or _COMPARES.search(passage.string)):
+        if origins and _COMPARES.search(passage.string):
             self._left_out.append((origins[0], origins[-1], why))
 
     def set_aside(self, first: int, last: int) -> None:

@@ -49,7 +49,9 @@ ANNOUNCEMENTS: tuple[Cue, ...] = (
     *("inverse", "determinant", "characteristic"),
 )
 
-Kind = Literal["critical", "candidate", "minimum", "maximum", "saddle", "convex", "concave"]
+Kind = Literal[
+    "critical", "candidate", "minimum", "maximum", "saddle", "convex", "concave", "property"
+]
 
 SUMS_TO_ONE = "sums to one"  # may stand among a `Fact`'s words
 
@@ -203,6 +205,13 @@ class Conclusion:
     is_strict: bool = False
     covers: tuple[Place, ...] = ()  # the formulas in it, which claim nothing by themselves
     quantity: str = ""  # the word for what is optimized, in "the maximum volume is 8"
+    is_drawn: bool = (
+        False  # it follows "so" or "hence", and is a claim even if it is not understood
+    )
+    # Of a property, whose `value` is the predicate: where its subject stands, from and to; and
+    # the facts that were read there, which are known only after it.
+    subject_in: tuple[Place, ...] = ()
+    facts: list[Item] = field(default_factory=list, compare=False)
 
 
 @dataclass(frozen=True)

@@ -161,6 +161,11 @@ class Sentence:
     def place(self, offset: int) -> Place:
         return self._sources.place(self._said.origin(min(offset, len(self._said) - 1)))
 
+    def marked(self, start: int, end: int) -> str:
+        """In small letters, with each term between ⟦ and ⟧."""
+        terms = {at: f"⟦{term.text}⟧" for at, term in self.terms.items()}
+        return " ".join("".join(terms.get(at, self.text[at]) for at in range(start, end)).split())
+
     def quote(self, start: int, end: int) -> str:
         said = self._said.string
         written = (

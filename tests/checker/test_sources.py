@@ -61,9 +61,3 @@ def test_a_name_that_is_used_later_is_a_definition():
         "assumed",
         "proved",
     ]
-
-
-def test_a_conclusion_without_a_value_is_noted():
-    report = mc.check("$(s + 3)(s - 2) = s^2 + s - 6$.\nTherefore the system is stable.")
-    assert report.holds
-    assert report.notes == ["line 2: left out a conclusion in words"]
