@@ -7,8 +7,8 @@ evaluating, differentiating or proving lives in each of those passes, not here.
 from __future__ import annotations
 
 import itertools
+import threading
 import weakref
-from _weakref import _remove_dead_weakref  # type: ignore[attr-defined]
 from fractions import Fraction
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
@@ -67,12 +67,14 @@ class _Entry(weakref.ref[Any]):
 
 
 _interned: dict[tuple[Any, ...], _Entry] = {}
+_FORGETTING = threading.RLock()
 
 
-def _forget(entry: _Entry, table: Any = _interned, remove: Any = _remove_dead_weakref) -> None:
-    # One step, as in `WeakValueDictionary`, since another thread may be making the node again.
+def _forget(entry: _Entry, table: Any = _interned, turn: Any = _FORGETTING) -> None:
     # The defaults outlive the module's names, and nodes also die as the interpreter ends.
-    remove(table, entry.key)
+    with turn:
+        if table.get(entry.key) is entry:  # or else the node has been made again
+            del table[entry.key]
 
 
 def intern(kind: type[Node], args: tuple[Expr, ...], data: Any, shape: Shape) -> Node:
