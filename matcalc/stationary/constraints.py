@@ -14,6 +14,7 @@ from matcalc.notation.formula import Formula, choose_variables
 from matcalc.notation.printing import show_name
 from matcalc.parsing.lexer import is_numpy, tokenize
 from matcalc.parsing.vocabulary import RELATIONS
+from matcalc.stationary.plain import read_plain
 
 _SUBJECT_TO = re.compile(
     r"(?:[,\s]|\\q?quad)*(?:\\(?:text|mathrm|mbox)\s*\{\s*)?"
@@ -33,6 +34,8 @@ _INTERVAL = re.compile(r"(.+?)(?:∈|\\in\b|\sin\s)\s*([\[(])(.+),(.+)([\])])\s*
 
 
 def read_question(expr: Any, wrt: Any, let: str) -> Formula:
+    if not let and type(expr) is type(wrt) is str and (plain_question := read_plain(expr, wrt)):
+        return plain_question
     constraints: list[str] = []
     if isinstance(expr, str) and isinstance(let, str):
         expr, constraints, clauses = _parts(expr)
