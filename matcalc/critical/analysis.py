@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections.abc import Sequence
 
 from matcalc import limits
 from matcalc.algebra.budget import budget
+from matcalc.algebra.finite import NotFinite, finite_solutions
 from matcalc.algebra.numbers.bounds import Box
 from matcalc.algebra.numbers.evaluation import Place, integers_in, integers_of, written
 from matcalc.algebra.numbers.reals import Real, Undefined
@@ -44,6 +46,11 @@ def stationary(objective: Objective, box: Box, doubts: Doubts, effort: float) ->
     solver, variables = Solver(box), objective.variables
     try:
         with budget(effort):
+            if objective.polynomial is not None and not objective.conditions:
+                with contextlib.suppress(NotFinite):
+                    every = range(len(variables))
+                    points = finite_solutions([top for top, _ in objective.slopes], every)
+                    return Solutions([{variables[at]: p[at] for at in every} for p in points], [])
             system = System([], variables, objective.conditions) if objective.ratio else None
             if system and system.lifting.ring is objective.slopes[0].numerator.context():
                 found = solver.solve_lifted(system, [slope.numerator for slope in objective.slopes])

@@ -51,9 +51,7 @@ def _arithmetic(text: str, symbols: dict[str, Symbol]) -> Expr | None:
             if sign or not (outer and terms):
                 return None
             factor, (terms, sign) = _total(terms), outer.pop()
-        elif sign in ("*", "/") and not terms:
-            return None
-        elif terms and not sign and (last == "/" or atom[0].isdigit()):
+        elif (not sign and (last == "/" or atom[0].isdigit())) if terms else sign in ("*", "/"):
             return None
         elif atom == "(":
             outer.append((terms, sign))
