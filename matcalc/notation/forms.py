@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Iterable
 from dataclasses import replace
@@ -74,6 +75,7 @@ _BY = re.compile(r"[×*,]|(?<=[\w)])x(?=[\w(])")
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹ⁿᵐᵖᵈᵏˣᴺᴰ", "0123456789nmpdk×ND")
 
 
+@functools.lru_cache(maxsize=256)  # a few, such as `n×n symmetric`, are said again and again
 def read_declaration(text: str) -> Declaration:
     text, law = split_off_law(text)
     if _COMPLEX.search(text):
