@@ -22,7 +22,6 @@ _SUBJECT_TO = re.compile(
     r"(?:\s*\})?(?:[:\s]|\\q?quad)*",
     re.IGNORECASE,
 )
-_MAY_CONSTRAIN = re.compile("su|s\\.|on", re.IGNORECASE)  # far quicker to look for
 _WHERE = re.compile(r",?\s+where\s+")
 _GOAL = re.compile(
     r"^\s*(?:(?:m(?:in|ax)|opt)imi[sz]e\b|\\?m(?:in|ax)(?=\s+[^\s(])):?", re.IGNORECASE
@@ -34,8 +33,9 @@ _INTERVAL = re.compile(r"(.+?)(?:∈|\\in\b|\sin\s)\s*([\[(])(.+),(.+)([\])])\s*
 
 
 def read_question(expr: Any, wrt: Any, let: str) -> Formula:
-    if not let and type(expr) is type(wrt) is str and (plain_question := read_plain(expr, wrt)):
-        return plain_question
+    is_text = isinstance(expr, str) and isinstance(wrt, str | None)
+    if is_text and let == "" and (arithmetic := read_plain(expr, wrt)):
+        return arithmetic
     constraints: list[str] = []
     if isinstance(expr, str) and isinstance(let, str):
         expr, constraints, clauses = _parts(expr)
@@ -43,11 +43,7 @@ def read_question(expr: Any, wrt: Any, let: str) -> Formula:
     if not isinstance(let, str):
         return read_objective(expr, wrt, let, "all")
     if isinstance(wrt, str):
-        names = (
-            [statements.name_in(piece) for piece in wrt.strip("()[] ").split(",")]
-            if "=" in let
-            else []
-        )
+        names = map(statements.name_in, wrt.strip("()[] ").split(","))
         let = _with_constraints(let, {name.name for name in names if name}, constraints)
         return read_objective(expr, wrt, let, "all")
     plain = _with_constraints(let, (), constraints)
@@ -67,7 +63,7 @@ def read_question(expr: Any, wrt: Any, let: str) -> Formula:
 def _parts(text: str) -> tuple[str, list[str], list[str]]:
     """The function, the constraints, and what follows `where`."""
     text, *clauses = _WHERE.split(text, maxsplit=1)
-    function, *stated = _SUBJECT_TO.split(text) if _MAY_CONSTRAIN.search(text) else [text]
+    function, *stated = _SUBJECT_TO.split(text)
     constraints = [one for piece in stated for one in _relations_in(piece)]
     return _GOAL.sub("", function) if stated else function, constraints, clauses
 
@@ -83,8 +79,6 @@ def _is_ordinary(expr: Any, formula: Formula) -> bool:
 
 
 def _with_constraints(let: str, variables: Collection[str], constraints: list[str]) -> str:
-    if "=" not in let and "," not in let and not constraints:
-        return let
     items = [let[start:end] for start, end in statements.items(let)]
     whole, items = items, [one for item in items for one in _one_by_one(item)]
     marked = [_as_constraint(item) if _would_define(item, variables) else item for item in items]

@@ -13,6 +13,7 @@ from matcalc import limits
 from matcalc.errors import MatcalcError
 from matcalc.expr import build
 from matcalc.expr.nodes import Expr, Symbol
+from matcalc.expr.traverse import symbols_in
 from matcalc.notation.formula import Formula
 
 _VARIABLES = re.compile("[xyzw](?:, ?[xyzw])*")
@@ -23,16 +24,18 @@ _PIECE = re.compile(  # a sign; then a bracket, number or letter; then a power
 _LOWERED = str.maketrans("²³⁴⁵⁶⁷⁸⁹", "23456789")
 
 
-def read_plain(text: str, wrt: str) -> Formula | None:
-    names = wrt.replace(" ", "").split(",")
+def read_plain(text: str, wrt: str | None) -> Formula | None:
+    names = wrt.replace(" ", "").split(",") if wrt and _VARIABLES.fullmatch(wrt) else []
     is_small = len(text) <= limits.NUMBER_DIGITS and 2 * text.count("(") < limits.NESTING
-    if not (is_small and _VARIABLES.fullmatch(wrt) and len(set(names)) == len(names)):
+    if not (is_small and (names or wrt is None) and len(set(names)) == len(names)):
         return None
     symbols: dict[str, Symbol] = {}
     try:
         expr = _arithmetic(text, symbols)
     except MatcalcError:  # the general reader says where
         return None
+    if expr and not names:
+        names = [x for x in "xyzw" if symbols.get(x) in symbols_in(expr)]
     if expr is None or symbols.keys().isdisjoint(names):
         return None
     variables = tuple([symbols.get(x) or symbols.setdefault(x, build.symbol(x)) for x in names])

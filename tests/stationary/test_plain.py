@@ -25,7 +25,7 @@ def assert_same(text, wrt):
 def test_random_texts_are_read_as_the_general_reader_does():
     choose = random.Random(0)
     texts = ("".join(choose.choices(PIECES, k=choose.randint(1, 9))) for _ in range(10_000))
-    assert sum(assert_same(text, choose.choice(["x", "x,y", "z, y"])) for text in texts) > 500
+    assert sum(assert_same(text, choose.choice(["x", "z, y", None])) for text in texts) > 500
 
 
 @pytest.mark.parametrize(
