@@ -128,8 +128,7 @@ def real_solutions(
     walls = poly.factors(*region.positive, *region.nonzero)
     try:
         points = finite_solutions(equations, unknowns, walls)
-        is_limited = region.positive or region.nonzero
-        return RealSolutions(list(filter(region.contains, points)) if is_limited else points, [])
+        return RealSolutions(list(filter(region.contains, points)), [])
     except NotFinite:
         strata = Strata(equations, unknowns, region)
     isolated = [point for point in strata.points if not _is_reached(point, strata.components)]

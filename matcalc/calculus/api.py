@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from matcalc.calculus import derive
 from matcalc.calculus.differential import differential as differential_in
 from matcalc.calculus.layers import with_layers
-from matcalc.calculus.result import Derivative, Part
+from matcalc.calculus.result import Derivative, Operation, Part
 from matcalc.calculus.spectra import require_closed_form
 from matcalc.errors import MatcalcError
 from matcalc.expr import build
@@ -36,8 +36,7 @@ def grad(expr: Any, wrt: Any = None, let: str = "", layout: Layout | None = None
     if layout is not None:
         _require_layout(layout)
     formula = read(expr, wrt, let, expect="scalar", variables="one")
-    parts = _first_order(formula, derive.gradient, derive.explicit_gradient, layout == "numerator")
-    return Derivative("grad", formula, parts, layout)
+    return _derivative("grad", formula, layout, layout == "numerator")
 
 
 @guarded
@@ -51,9 +50,7 @@ def jacobian(expr: Any, wrt: Any = None, let: str = "", layout: Layout = "numera
     """
     _require_layout(layout)
     formula = read(expr, wrt, let, variables="one")
-    is_turned = layout == "denominator"
-    parts = _first_order(formula, derive.jacobian, derive.explicit_jacobian, is_turned)
-    return Derivative("jacobian", formula, parts, layout)
+    return _derivative("jacobian", formula, layout, layout == "denominator")
 
 
 @guarded
@@ -63,15 +60,7 @@ def hessian(expr: Any, wrt: Any = None, let: str = "") -> Derivative:
     >>> print(hessian("‖Xθ − y‖²", "θ"))
     2XᵀX
     """
-    formula = read(expr, wrt, let, expect="scalar", variables="one")
-    parts = []
-    for rows, cols in itertools.product(_groups(formula), repeat=2):
-        if len(rows) == 1:
-            block = derive.hessian(with_layers(formula.expr), rows[0], cols[0])
-        else:
-            block = derive.explicit_hessian(with_layers(formula.expr), rows)
-        parts.append(_part(formula, block, rows, then_by=cols))
-    return Derivative("hessian", formula, parts)
+    return _derivative("hessian", read(expr, wrt, let, expect="scalar", variables="one"))
 
 
 @guarded
@@ -113,17 +102,14 @@ def _groups(formula: Formula) -> Sequence[Group]:
     return list(zip(variables))
 
 
-def _first_order(
-    formula: Formula,
-    by_one: Callable[[Expr, Expr], Expr],
-    by_several: Callable[[Expr, Group], Expr],
-    transposed: bool,
-) -> list[Part]:
-    function, parts = with_layers(formula.expr), []
-    for group in _groups(formula):
-        untidy = by_several(function, group) if group[1:] else by_one(function, group[0])
-        parts.append(_part(formula, untidy, group, transposed=transposed))
-    return parts
+def _derivative(
+    operation: Operation, formula: Formula, layout: Layout | None = None, transposed: bool = False
+) -> Derivative:
+    function, groups, parts = with_layers(formula.expr), _groups(formula), []
+    for by, then_by in itertools.product(groups, groups if operation == "hessian" else [()]):
+        untidy = derive.by_group(operation, function, by, then_by)
+        parts.append(_part(formula, untidy, by, then_by, transposed))
+    return Derivative(operation, formula, parts, layout)
 
 
 def _part(

@@ -134,10 +134,14 @@ def free_gradient(expr: Expr, variable: Expr, other: Expr) -> Expr:
     return substitute(slope, {twin: x for x, twin in twins.items()})
 
 
-def explicit_gradient(expr: Expr, variables: Sequence[Expr]) -> Expr:
-    """The column of partial derivatives by several scalar variables."""
-    _require_scalars(variables)
-    return build.explicit([[gradient(expr, variable)] for variable in variables])
+def by_group(operation: str, expr: Expr, by: Sequence[Expr], then_by: Sequence[Expr] = ()) -> Expr:
+    """The "grad", "jacobian" or "hessian" by one variable, or by several scalar ones together."""
+    if operation == "grad":
+        slopes = [[gradient(expr, variable)] for variable in by]
+        return build.explicit(slopes) if by[1:] else slopes[0][0]
+    if operation == "jacobian":
+        return explicit_jacobian(expr, by) if by[1:] else jacobian(expr, by[0])
+    return explicit_hessian(expr, by) if by[1:] else hessian(expr, by[0], then_by[0])
 
 
 def explicit_jacobian(expr: Expr, variables: Sequence[Expr]) -> Expr:

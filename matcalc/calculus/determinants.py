@@ -48,19 +48,9 @@ def derived_again(derivative: Derivative, function: Expr) -> list[Expr]:
     """The same parts, of another function."""
 
     def derived(part: Part) -> Expr:
-        is_one = len(part.by) == 1
         if derivative.operation == "differential":
             return differential(function, part.by)
-        if derivative.operation == "hessian":
-            if is_one:
-                return derive.hessian(function, part.by[0], part.then_by[0])
-            return derive.explicit_hessian(function, part.by)
-        if is_one:
-            rule = derive.gradient if derivative.operation == "grad" else derive.jacobian
-            return rule(function, part.by[0])
-        if derivative.operation == "grad":
-            return derive.explicit_gradient(function, part.by)
-        return derive.explicit_jacobian(function, part.by)
+        return derive.by_group(derivative.operation, function, part.by, part.then_by)
 
     return [transpose(derived(x)) if x.is_transposed else derived(x) for x in derivative.parts]
 

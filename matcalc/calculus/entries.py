@@ -32,6 +32,7 @@ from matcalc.simplify import tidy
 
 _USUAL_SIZE = 2
 _LARGEST_BY_COFACTORS = 3
+_TRUTH = {True: build.ONE, False: build.ZERO}
 
 
 def at_sizes(derivative: Derivative, given: Mapping[str, int]) -> tuple[Derivative, dict[str, int]]:
@@ -104,7 +105,7 @@ class _Expansion:
             return [[build.number(self.sizes[node.name])]]
         if isinstance(node, nodes.Commutation):
             rows, cols = (side.value(self.sizes) for side in node.of)
-            return self.table(node.shape, lambda i, j: _truth(j == i % cols * rows + i // cols))
+            return self.table(node.shape, lambda i, j: _TRUTH[j == i % cols * rows + i // cols])
         grids = [self.grids[arg] for arg in node.args]
         if node.is_scalar and not node.args:
             return [[node]]
@@ -178,10 +179,6 @@ def _is_opened_by_definition(node: Expr) -> bool:
     return traits.definition is not None and not traits.is_entrywise
 
 
-def _truth(holds: bool) -> Expr:
-    return build.ONE if holds else build.ZERO
-
-
 def _total(grid: Grid) -> Expr:
     return build.add(*itertools.chain(*grid))
 
@@ -227,7 +224,7 @@ _BY_POSITION: dict[type[Expr], Callable[[Any, Sequence[Grid], int, int], Expr]] 
     nodes.Zero: lambda node, grids, i, j: build.ZERO,
     nodes.Ones: lambda node, grids, i, j: build.ONE,
     nodes.Positions: lambda node, grids, i, j: build.number(i + 1),
-    nodes.Identity: lambda node, grids, i, j: _truth(i == j),
+    nodes.Identity: lambda node, grids, i, j: _TRUTH[i == j],
     nodes.Transpose: lambda node, grids, i, j: grids[0][j][i],
     nodes.DiagonalMatrix: lambda node, grids, i, j: grids[0][i][0] if i == j else build.ZERO,
     nodes.DiagonalOf: lambda node, grids, i, j: grids[0][i][i],

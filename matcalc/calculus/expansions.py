@@ -81,12 +81,8 @@ def taylor(expr: Any, wrt: Any = None, let: str = "", at: str = "", order: int =
     if centre:
         heading = say("{}, about {}", heading, _place(variables, centre))
     else:
-        label = say("f{} ≈", say("({})", _moved(variables)))
+        label = say("f({}) ≈", joined(build.add(x, build.differential_of(x)) for x in variables))
     return Expansion(heading, label, build.add(*terms), needs)
-
-
-def _moved(variables: Sequence[Symbol]) -> Text:
-    return joined(build.add(x, build.differential_of(x)) for x in variables)
 
 
 @guarded
@@ -137,10 +133,8 @@ def _read(expr: Any, wrt: Any, let: str, *texts: str) -> tuple[Formula, list[Val
     equations = [f"1 {name} = {value}" for values in given for name, value in values.items()]
     names = ",".join(show(x, "ascii") for x in first.variables)
     formula = read(expr, names, "\n".join([let, *kinds, *equations]), expect="scalar")
-    stated, found = (
-        formula.hypotheses[: -len(equations)],
-        iter(formula.hypotheses[-len(equations) :]),
-    )
+    stated = formula.hypotheses[: -len(equations)]
+    found = iter(formula.hypotheses[-len(equations) :])
     points = [
         {left: right for left, _, right in itertools.islice(found, len(values))} for values in given
     ]

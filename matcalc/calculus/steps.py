@@ -84,14 +84,11 @@ def _gradient_steps(
         return lines
     steps = total_differential(expr, varying)
     raw = derive.gradient(expr, variable)
+    rule = "read off the coefficient"
     if not isinstance(variable, Symbol):
         rule = "let this part alone vary: read off its coefficient"
-        return [*steps, *_closing("gradient", expr, raw, rule, hypotheses)]
-    rule = "read off the coefficient"
-    for structure, part in _PARTS.items():
-        if structure in variable.properties and not variable.is_scalar:
-            rule += f", and take its {part}"
-            break
+    elif not variable.is_scalar and (known := [x for x in _PARTS if x in variable.properties]):
+        rule += f", and take its {_PARTS[known[0]]}"
     return [*steps, *_closing("gradient", expr, raw, rule, hypotheses)]
 
 
@@ -132,14 +129,8 @@ def _from_the_outside(
         return []
     _, rules, d = differentiate_by(function, [variable])
     if function not in rules:
-        return [
-            Step(
-                kind,
-                expr,
-                derive.rate(function, variable),
-                "constant" if function is not variable else "definition",
-            )
-        ]
+        rule = "definition" if function is variable else "constant"
+        return [Step(kind, expr, derive.rate(function, variable), rule)]
 
     def by_its_rule(node: Expr) -> Expr:
         inputs = node.args[0].args if rules[node].spans_two else node.args
@@ -158,11 +149,7 @@ def _from_the_outside(
         names = dict.fromkeys(_name_of(node.function, rules[node.function], d) for node in waiting)
         steps.append(Step("same" if steps else kind, expr, value, ", ".join(names)))
     _continue(steps, _cancelled(value), "cancel")
-    raw = derive.rate(function, variable)
-    _continue(steps, tidy(raw), "simplify")
-    if hypotheses:
-        _continue(steps, tidy(raw, hypotheses), "use the hypotheses")
-    return steps
+    return _tidied(steps, derive.rate(function, variable), hypotheses)
 
 
 def _cancelled(value: Expr) -> Expr:
@@ -182,7 +169,10 @@ def _cancelled(value: Expr) -> Expr:
 def _closing(
     kind: Operation, expr: Expr, raw: Expr, rule: str, hypotheses: Sequence[Relation]
 ) -> list[Step]:
-    steps = [Step(kind, expr, collected(raw), rule)]
+    return _tidied([Step(kind, expr, collected(raw), rule)], raw, hypotheses)
+
+
+def _tidied(steps: list[Step], raw: Expr, hypotheses: Sequence[Relation]) -> list[Step]:
     _continue(steps, tidy(raw), "simplify")
     if hypotheses:
         _continue(steps, tidy(raw, hypotheses), "use the hypotheses")

@@ -19,8 +19,8 @@ from matplotlib.colors import BoundaryNorm, ListedColormap
 from matplotlib.lines import Line2D
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection  # type: ignore[import-untyped]
 
-from matcalc.critical.plot_constraints import curves, has_room, outlines, touching_levels
-from matcalc.critical.plot_data import Field, Mark, marks_of, traced, window_for
+from matcalc.critical.plot_constraints import has_room, outlines, touching_levels
+from matcalc.critical.plot_data import Field, Mark, curves, marks_of, traced, window_for
 from matcalc.critical.problem import Problem
 from matcalc.critical.records import Findings
 from matcalc.errors import MatcalcError

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from contourpy import contour_generator
 
-from matcalc.critical.plot_data import Array, Mark, values_of
+from matcalc.critical.plot_data import Array, Mark, curves, values_of
 from matcalc.critical.problem import Problem
 
 
@@ -26,11 +25,6 @@ def outlines(problem: Problem, xs: Array, ys: Array) -> Iterator[Array]:
             sides = values_of([constraint.slack, *others], problem.variables, line.T)[1:]
             is_shown = np.all([np.ones(len(line), bool), *(x >= 0 for x in sides)], axis=0)
             yield np.where(is_shown[:, None], line, np.nan)
-
-
-def curves(xs: Array, ys: Array, values: Array, level: float) -> list[Array]:
-    lines = contour_generator(xs, ys, np.ma.masked_invalid(values)).lines(level)
-    return [np.asarray(line) for line in lines]
 
 
 def touching_levels(marks: Sequence[Mark]) -> dict[float, str]:

@@ -129,23 +129,15 @@ def _choices(family: Family) -> Iterator[list[Expr]]:
 
 
 def marks_of(problem: Problem, findings: Findings, field: Field, window: Window) -> list[Mark]:
-    marks = [
-        Mark(
-            tuple(at.values()),
-            point.value.decimal or 0.0,
-            point.kind,
-            is_rough or point.irregular == "no derivative",
-        )
-        for points, is_rough in ((findings.points, False), (findings.rough_points, True))
-        for point in points
-        if (at := point.at)
-    ]
     varying = [f for f in findings.families if f.kind == "varies" and f.dimension]
-    turning = [
-        p.example for family in varying for p in family.parts if p.where.template.startswith("at")
-    ]
-    marks += [
-        Mark(tuple(at.values()), p.value.decimal or 0.0, p.kind) for p in turning if (at := p.at)
+    parts = [part for family in varying for part in family.parts]
+    points = [(p, p.irregular == "no derivative") for p in findings.points]
+    points += [(p, True) for p in findings.rough_points]
+    points += [(part.example, False) for part in parts if part.where.template.startswith("at")]
+    marks = [
+        Mark(tuple(at.values()), point.value.decimal or 0.0, point.kind, is_rough)
+        for point, is_rough in points
+        if (at := point.at)
     ]
     for families, is_rough in ((findings.families, False), (findings.rough_sets, True)):
         for family in (family for family in families if not family.dimension):
@@ -193,6 +185,11 @@ def _is_within(family: Family, problem: Problem, coordinates: Array) -> Array:
     return np.all([side > 0 for side in sides], axis=0)
 
 
+def curves(xs: Array, ys: Array, values: Array, level: float) -> list[Array]:
+    lines = contour_generator(xs, ys, np.ma.masked_invalid(values)).lines(level)
+    return [np.asarray(line) for line in lines]
+
+
 def traced(
     problem: Problem, findings: Findings, field: Field, window: Window
 ) -> Iterator[tuple[str, Array]]:
@@ -207,10 +204,7 @@ def traced(
                 continue
             for residuals in _choices(family):
                 (values,) = values_of(residuals, problem.variables, grid)
-                for line in contour_generator(grid[0], grid[1], np.ma.masked_invalid(values)).lines(
-                    0
-                ):
-                    points: Array = np.asarray(line)
+                for points in curves(grid[0], grid[1], values, 0):
                     is_drawn = _is_within(family, problem, points.T) & (
                         is_rough | np.isfinite(field.values(*points.T))
                     )

@@ -168,24 +168,13 @@ class Worked:
     def _tests(self) -> Iterator[Text]:
         for point in self._findings.points:
             if point.hessian is not None:
-                case = say("for ${}$, ", point.conditions[0]) if point.conditions else Text("")
                 evidence = self._evidence(point, point.hessian)
+                facts = say("{}at ${}$: {}", case_of(point), position(point), evidence)
                 if point.test == "inconclusive":
-                    yield say(
-                        "{}at ${}$: {}, so the test is inconclusive",
-                        case,
-                        position(point),
-                        evidence,
-                    )
+                    yield say("{}, so the test is inconclusive", facts)
                     yield say("  {}: {}", point.reason, verdict(point))
                 else:
-                    yield say(
-                        "{}at ${}$: {}, so it is a {}",
-                        case,
-                        position(point),
-                        evidence,
-                        verdict(point),
-                    )
+                    yield say("{}, so it is a {}", facts, verdict(point))
 
     def _evidence(self, point: Point, hessian: Sequence[Sequence[Value]]) -> Text:
         signs, x = point.eigenvalue_signs, self._variables[0]
@@ -233,6 +222,10 @@ class Worked:
                     determinant([[evaluate(x.exact) for x in row if x.exact] for row in rows])
                 )
         return Value(float(arb_mat([[x.decimal or 0.0 for x in row] for row in rows]).det()), None)
+
+
+def case_of(point: Point) -> Text:
+    return say("for ${}$, ", point.conditions[0]) if point.conditions else Text("")
 
 
 def compared(side: int) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from matcalc.calculus.derive import hessian
 from matcalc.calculus.differential import conditions
@@ -17,6 +17,7 @@ from matcalc.convex.reading import whole_variables
 from matcalc.convex.records import Convexity
 from matcalc.convex.region import Region
 from matcalc.convex.signs import has_sign
+from matcalc.critical.kinds.verdicts import Kind, extremum
 from matcalc.errors import MatcalcError
 from matcalc.expr import build, nodes
 from matcalc.expr.conditions import Condition, Relation, Requirement
@@ -29,9 +30,6 @@ from matcalc.notation.sentences import Text, listed, say
 from matcalc.numeric.constraints import Constraint
 from matcalc.prover.scheduler import prove
 from matcalc.stationary.solving import Solution
-
-Kind = Literal["minimum", "maximum", "saddle", "undecided"]
-
 
 _LONGEST_VALUE = 40  # parts
 
@@ -46,10 +44,6 @@ class Judgement(NamedTuple):
 
 def if_short(value: Expr) -> Expr | None:
     return value if len(walk(value)) <= _LONGEST_VALUE else None
-
-
-def extremum(sign: int) -> Kind:
-    return "minimum" if sign > 0 else "maximum"
 
 
 def by_convexity(

@@ -9,6 +9,7 @@ from matcalc.calculus.derive import gradient
 from matcalc.convex.api import certified_if_plausible
 from matcalc.convex.reading import whole_variables, with_twins
 from matcalc.convex.region import Region
+from matcalc.critical.kinds.verdicts import extremum
 from matcalc.errors import MatcalcError
 from matcalc.expr import build, facts, nodes
 from matcalc.expr.conditions import Condition, Relation
@@ -136,7 +137,7 @@ def _on_a_flat(found: MatrixCriticalPoints, free: Formula) -> MatrixCriticalPoin
     if not (convexity and convexity.sign and convexity.has_convex_domain):
         reason = say("its kind depends on the Hessian along the constraints")
         return _judged(found, Judgement("undecided", reason))
-    kind = kinds.extremum(convexity.sign)
+    kind = extremum(convexity.sign)
     reason = say(
         "f is {} and the constraints are linear, so this is the global {}", convexity.verdict, kind
     )
@@ -227,10 +228,10 @@ def _farthest(
     points = []
     for side in (1, -1):
         values = {x: build.mul(build.number(-side), build.div(way, length))}
-        reason = say("the global {}, by the Cauchy–Schwarz inequality", kinds.extremum(side))
+        reason = say("the global {}, by the Cauchy–Schwarz inequality", extremum(side))
         demands = (Condition(length, "nonzero"),)
         value = kinds.if_short(tidy(substitute(formula.expr, values)))
-        judgement = Judgement(kinds.extremum(side), reason, True)
+        judgement = Judgement(extremum(side), reason, True)
         points.append(
             MatrixPoint(Solution(values, values, (), True), demands, judgement, {x: x.name}, value)
         )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
 from matcalc.convex.records import Convexity, reading_of
+from matcalc.critical.kinds.verdicts import Kind
 from matcalc.errors import MatcalcError
 from matcalc.expr import build
 from matcalc.expr.conditions import Condition, Relation
@@ -16,7 +17,7 @@ from matcalc.notation.lines import Line, Printable, as_text
 from matcalc.notation.printing import show, show_relation
 from matcalc.notation.sentences import Text, listed, say
 from matcalc.stationary.demands import Demand
-from matcalc.stationary.kinds import Judgement, Kind
+from matcalc.stationary.kinds import Judgement
 from matcalc.stationary.solving import Solution, Solved
 from matcalc.stationary.textbook_form import Means
 

@@ -7,7 +7,7 @@ identity that is not known here leaves a sign undecided, never wrong.
 
 from __future__ import annotations
 
-import functools
+import math
 from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
@@ -184,7 +184,7 @@ def total(numbers: Iterable[Real]) -> Real:
 
 
 def product(numbers: Iterable[Real]) -> Real:
-    return functools.reduce(lambda a, b: a * b, numbers, ONE)
+    return math.prod(numbers, start=ONE)
 
 
 def whole_power(x: Real, exponent: int) -> Real:

@@ -15,14 +15,13 @@ from matcalc.critical.constrained.comparison import Comparison
 from matcalc.critical.constrained.faces import Face
 from matcalc.critical.constrained.multipliers import ALONE, Regular, Singular
 from matcalc.critical.kinds.at_kinks import RoughPoint
-from matcalc.critical.kinds.points import Classified, classify, first_verdict
+from matcalc.critical.kinds.points import OPEN, Classified, classify, first_verdict
 from matcalc.critical.kinds.verdicts import Verdict, extremum
 from matcalc.critical.objective import degree_of
 from matcalc.critical.problem import Problem
 from matcalc.notation.sentences import say
 
 _BUDGET = 60_000
-_OPEN = Verdict("undecided", say("no test here settles it"))
 
 
 class Examined(NamedTuple):
@@ -44,7 +43,7 @@ def examined(found: Candidates, candidate: Candidate, is_isolated: bool | None) 
     """By the tests that look at the point's own derivatives alone."""
     face, place, value = candidate
     function = found.function(face.formula)
-    best = Examined(candidate, Classified(place, value, None, None, _OPEN))
+    best = Examined(candidate, Classified(place, value, None, None, OPEN))
     if face.is_rough:
         return best
     if not face.active:

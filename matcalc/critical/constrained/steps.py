@@ -23,7 +23,7 @@ from matcalc.critical.solving.dependence import dependent_gradients
 from matcalc.critical.solving.smooth_pieces import kink_arguments
 from matcalc.critical.solving.solutions import replaced
 from matcalc.critical.solving.systems import System
-from matcalc.critical.steps import Worked, compared
+from matcalc.critical.steps import Worked, case_of, compared
 from matcalc.expr import build, nodes
 from matcalc.expr.nodes import Expr
 from matcalc.expr.traverse import symbols_in
@@ -193,7 +193,7 @@ class WorkedWithConstraints(Worked):
     def _table(self) -> Iterator[Text]:
         """From the least value to the greatest."""
         rows = [
-            (p.value, say("{}${}$", _case(p), report.position(p)), report.verdict(p))
+            (p.value, say("{}${}$", case_of(p), report.position(p)), report.verdict(p))
             for p in self._findings.points
         ]
         rows += [
@@ -212,14 +212,9 @@ class WorkedWithConstraints(Worked):
             yield say("{}{}{}", *padded, kind)
 
 
-def _case(point: Point) -> Text:
-    return say("for ${}$, ", point.conditions[0]) if point.conditions else Text("")
-
-
 def _with_multipliers(point: Point) -> Text:
-    return say(
-        "{}${}$", _case(point), joined([report.position(point), *report.multipliers(point)], "$, $")
-    )
+    values = joined([report.position(point), *report.multipliers(point)], "$, $")
+    return say("{}${}$", case_of(point), values)
 
 
 def _why_irregular(point: Point) -> Text:

@@ -18,7 +18,7 @@ from matcalc.algebra.numbers.series import Series, around, expand
 from matcalc.budget import Undecided
 from matcalc.calculus.derive import gradient
 from matcalc.critical.kinds.along_kinks import Crease
-from matcalc.critical.kinds.degenerate import level_polynomial
+from matcalc.critical.kinds.degenerate import SADDLE_BY_CELLS, level_polynomial
 from matcalc.critical.kinds.points import (
     Classified,
     by_bound,
@@ -194,10 +194,8 @@ class RoughPoint:
             up, down = (
                 bracketed([build.number(s) for s in sides[side].direction]) for side in (1, -1)
             )
-            return Verdict(
-                "saddle",
-                say("$f$ rises in the direction ${}$ and falls in the direction ${}$", up, down),
-            )
+            reason = "$f$ rises in the direction ${}$ and falls in the direction ${}$"
+            return Verdict("saddle", say(reason, up, down))
         if len(self._place) > 1 or not self._has_all_rays or len(sides) != 1 or 0 in sides:
             return None
         (side,) = sides
@@ -259,16 +257,10 @@ class RoughPoint:
                 *(wall.signed for wall in walls if wall),
             ]
         cells = cells_around([p for p in polys if not p.is_zero()], objective.point(self._place))
-        places = [
-            dict(zip(variables, map(cell.get, range(len(variables))), strict=True))
-            for cell in cells
-        ]
+        places = [{v: cell[at] for at, v in enumerate(variables)} for cell in cells]
         sides = {sign(evaluate(objective.formula, p) - self._value) for p in places} - {0}
         if len(sides) > 1:
-            return Verdict(
-                "saddle",
-                say("$f$ rises in some of the regions that meet at the point, and falls in others"),
-            )
+            return SADDLE_BY_CELLS
         side = next(iter(sides), 1)
         reason = say(
             "$f$ {} in none of the regions that meet at the point", "falls" if side > 0 else "rises"

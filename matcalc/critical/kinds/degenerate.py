@@ -33,6 +33,9 @@ from matcalc.expr import build
 from matcalc.expr.nodes import Expr
 from matcalc.notation.sentences import Text, joined, say
 
+_BOTH_WAYS = say("$f$ rises in some of the regions that meet at the point, and falls in others")
+SADDLE_BY_CELLS = Verdict("saddle", _BOTH_WAYS)
+
 
 def by_straight_lines(objective: Objective, place: Place) -> Verdict | None:
     """Lines can show a saddle, but never an extremum: think of Peano's surface."""
@@ -227,11 +230,8 @@ class Factored:
         self._whole = level_polynomial(objective.ratio, self._level)
         if self._whole.is_zero():
             raise Undecided("the function is constant")
-        self._side, self._changing, self._vanishing = (
-            sign(self._whole.leading_coefficient()),
-            [],
-            [],
-        )
+        self._side = sign(self._whole.leading_coefficient())
+        self._changing, self._vanishing = [], []
         for factor, power in poly.factors_with_powers(self._whole):
             if side := sign_at(factor, self._point):
                 self._side *= side**power
@@ -263,8 +263,7 @@ class Factored:
     def by_cells(self) -> Verdict | None:
         sides = set(self._signs_in_cells())
         if len(sides) > 1:
-            reason = "$f$ rises in some of the regions that meet at the point, and falls in others"
-            return Verdict("saddle", say(reason))
+            return SADDLE_BY_CELLS
         (side,) = sides
         way = "above" if side > 0 else "below"
         reason = (

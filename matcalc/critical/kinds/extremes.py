@@ -210,10 +210,8 @@ def is_worse_far_away(objective: Objective, level: Real, side: int, box: Box) ->
 
 def _dies_away(objective: Objective, box: Box) -> bool:
     """True proves that f → 0 far out in the box, as a polynomial times a Gaussian does."""
-    lifting, everything = (
-        Lifting([objective.formula], objective.variables),
-        range(len(objective.variables)),
-    )
+    lifting = Lifting([objective.formula], objective.variables)
+    everything = range(len(objective.variables))
     top, bottom = lifting.ratios[0]
     atoms = [
         at

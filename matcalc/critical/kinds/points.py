@@ -32,6 +32,7 @@ Test = Literal["minimum", "maximum", "saddle", "inconclusive"]
 _METHOD_BUDGET = 60_000
 _ORDERS = (6, 12, 24, 48)
 
+OPEN = Verdict("undecided", say("no test here settles it"))
 _BY_TEST = {
     "minimum": Verdict("minimum", say("the Hessian is positive definite"), True, True),
     "maximum": Verdict("maximum", say("the Hessian is negative definite"), True, True),
@@ -88,7 +89,7 @@ def first_verdict(methods: Iterable[Callable[[], Verdict | None]]) -> Verdict:
         with contextlib.suppress(Undecided, Undefined), budget(_METHOD_BUDGET):
             if verdict := method():
                 return verdict
-    return Verdict("undecided", say("no test here settles it"))
+    return OPEN
 
 
 def _hessian(objective: Objective, place: Place) -> tuple[Matrix | None, Inertia | None]:

@@ -67,10 +67,8 @@ class Restriction:
             return formulas
         arguments = list(dict.fromkeys(arguments))
         parts = [self._moving_and_fixed(f) for f in (*self._locus.equations, *arguments)]
-        lifting, count = (
-            Lifting([moving for moving, _ in parts], self.free),
-            len(self._locus.equations),
-        )
+        lifting = Lifting([moving for moving, _ in parts], self.free)
+        count = len(self._locus.equations)
         constants = {}
         for at, argument in enumerate(arguments, count):
             for equation in range(count):

@@ -155,8 +155,6 @@ class Solver:
         self, system: System, coordinates: Sequence[int], point: Values
     ) -> Iterable[tuple[Real, ...]]:
         """Every choice of the coordinates' arguments that gives the generators these values."""
-        if system.lifting.is_rational:
-            return [tuple(map(point.__getitem__, coordinates))]
         options = []
         for at in coordinates:
             value = system.inverted(at, point)

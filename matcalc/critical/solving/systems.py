@@ -45,13 +45,9 @@ class System:
 
     def region(self, used: Sequence[int]) -> Region:
         """The conditions that speak of these generators alone."""
-        if not (self.positive or self.nonzero):
-            return Region()
-
-        def speak_of_them(polys: Sequence[Poly]) -> list[Poly]:
-            return [p for p in polys if set(poly.variables_in(p)) <= set(used)]
-
-        return Region(speak_of_them(self.positive), speak_of_them(self.nonzero))
+        known = set(used).issuperset
+        groups = self.positive, self.nonzero
+        return Region(*([p for p in polys if known(poly.variables_in(p))] for polys in groups))
 
     def factors(self, p: Poly, box: Box) -> list[Poly] | None:
         """The factors of p that may vanish; None if p is zero everywhere."""
@@ -152,8 +148,6 @@ class System:
         Then lifting has lost no relation between them.
         """
         lifting = self.lifting
-        if lifting.is_rational:
-            return Chart(self, list(used), list(used), None, [], [])
         if not self.is_algebraic(used):
             return None
         coordinates, count = self.coordinates(used), len(self.unknowns)
