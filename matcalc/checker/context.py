@@ -54,6 +54,7 @@ class Context:
     stationary_in: str = ""  # the variable of the derivative that has just been set to zero
     solution: str = ""  # the latest value for a variable, as "x = A⁻¹b"
     chains: tuple[Chain, ...] = ()  # the latest of its problem, with its lone formulas
+    ended: frozenset[Chain] = frozenset()  # those of cases that are over
     differentiated: dict[str, tuple[str, ...]] = field(default_factory=dict)  # L: by W and by Y
 
     @classmethod
@@ -154,6 +155,12 @@ class Context:
             table.pop(key, None)
         scope.functions.discard(key)
 
+    def forget_value(self, key: str, body: str) -> None:
+        """If it is still the one that the name has."""
+        definition = self.scope.definitions.get(key)
+        if definition and definition.body.text == body and key not in self.given:
+            del self.edit().definitions[key]
+
     def suppose(self, statement: Statement, is_case: bool) -> None:
         """Takes a property such as x > 0. That of a case, after "if", ends with its part."""
         for name in {**statement.left.survey.names, **statement.right.survey.names}:
@@ -169,7 +176,9 @@ class Context:
                 declarations[name] = replace(declarations[name], properties=frozenset())
             statements.suppose(self.scope, statement)
 
-    def end_cases(self) -> None:
+    def end_cases(self, parts: list[Part]) -> None:
+        for name in [name for name, part in self.origins.items() if part in parts and part.is_case]:
+            self.edit().definitions.pop(name, None)
         for name, declaration in self.before_case.items():
             if self.scope.declarations.get(name) != declaration:
                 self.edit().declarations[name] = declaration or Declaration()

@@ -29,6 +29,7 @@ CALLED_GIVEN = 2.5  # after "solve" or "where"
 PARALLEL_SIDES = 2.5  # they differ only in signs and numbers, as when two scores are set equal
 GIVEN_BY_FORM = 3  # Ax = b, in which nothing could cancel
 ANOTHER_EQUATION = 4  # of a system; or it follows from something other than the line before
+FAR_EQUATION = 2.5  # the same, where its source is some way back and not all was understood
 CONCLUDED_OTHERWISE = 5  # the same, though the text says "so"
 VALUE_AT_A_POINT = 3
 ROW_OPERATION = 4.5
@@ -38,6 +39,7 @@ EARLIER_MEANING = 1  # it holds with a definition that was replaced
 RESCALED_NAME = 2  # a likelihood becomes a loss, and a sum a mean
 REUSED_IN_NEW_PART = 2.5
 REUSED_NAME = 5
+VALUE_OF_ONE_CASE = 1.5  # the letter has several in its problem
 VECTOR_AS_NUMBER = 2.5
 # An earlier line is wrong, and this one may follow from what was meant there.
 UNCARRIED_SLIP = 2.5
@@ -52,6 +54,7 @@ UNCHECKED_LINE = 3  # between the two sides that are compared
 UNREAD_STRUCTURE = 3.5  # "centred", "eigenvector"
 UNUSED_EQUATION = 4
 VANISHED_SYMBOL = 5  # one side lacks a symbol, for a reason that may be given elsewhere
+ELIMINATED_SYMBOL = 3.5  # its source has one that it lacks
 UNREAD_MENTION = 5
 # We misread it.
 OTHER_READING = 2  # it holds in a reading that is too far-fetched to pass it

@@ -27,6 +27,10 @@ _CUSTOMARY_LETTERS = {
     Property.SIGNS: "y t".split(),
     Property.BINARY: "y t".split(),
 }
+OWN_POWER_LETTERS = {
+    *_CUSTOMARY_LETTERS[Property.IDEMPOTENT],
+    *filter(str.isupper, _CUSTOMARY_LETTERS[Property.ORTHONORMAL_COLUMNS]),
+}
 # Such a distribution makes −X as good as X, or Y as good as X, so that a repair proves no slip.
 _EXCUSED_BY_LAW = {
     "sign": ("symmetric",),

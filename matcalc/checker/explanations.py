@@ -224,7 +224,14 @@ def _cost_of(diagnosis: Diagnosis, attempt: Try) -> float:
         return costs.FEW_ENTRIES if diagnosis.is_mostly_right else costs.REPETITION
     read = attempt.finding.read
     if diagnosis.is_near and not diagnosis.is_absurd:
-        if read and diagnosis.cause == "factor" and not symbols_in(read.relation.left):
+        is_found = any(one.standing not in ("supposed", "given") for one in attempt.equations)
+        is_found |= attempt.footing == "optimum" and bool(
+            read and len(symbols_in(*read.relation[::2])) == 1
+        )
+        is_fixed = diagnosis.is_of_one_number and is_found
+        if is_fixed or (
+            read and diagnosis.cause == "factor" and not symbols_in(read.relation.left)
+        ):
             return costs.FEW_ENTRIES if diagnosis.is_mostly_right else costs.OTHER_NUMBER
         if attempt.finding.step.sign != "=" and attempt.footing != "solving":
             return costs.TURNED_INEQUALITY

@@ -7,13 +7,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from matcalc.checker import costs
-from matcalc.checker.lines import Line, differentiates
+from matcalc.checker import costs, rounding
+from matcalc.checker.lines import Line, Role, differentiates
 from matcalc.checker.record import Record
 from matcalc.checker.tries import Try
 from matcalc.judge.judging import judge_literally
 from matcalc.judge.steps import names_in, written_names
 from matcalc.notation.meaning.arithmetic import constant
+from matcalc.notation.meaning.integrals import is_indefinite
 from matcalc.notation.printing import show_name
 from matcalc.parsing.syntax import Syntax
 
@@ -34,6 +35,12 @@ def of(line: Line, attempt: Try, record: Record) -> Iterator[Meaning]:
         yield costs.NOT_CLAIMED, f"{show_name(min(others))} may vary by an earlier equation"
     if any(map(_may_be_in_degrees, nodes)):
         yield costs.OTHER_READING, "its angles may be in degrees"
+    if any(map(_is_sum_of_one_term, nodes)):
+        yield costs.UNLIKELY_READING, "a sum with no index may repeat one term"
+    if _has_integration_constant(line, record):
+        yield costs.OTHER_READING, "its constant of integration may have taken up a factor"
+    if _may_be_labels(line):
+        yield costs.NOT_CLAIMED, "a number in it may belong to the words before it"
     if _may_be_inner_products(line.step.text):
         yield costs.NOT_CLAIMED, "its pairs may be inner products"
     if name := _counted_vector(attempt):
@@ -100,6 +107,29 @@ def _may_be_in_degrees(node: Syntax) -> bool:
     return angle is not None and not -math.tau <= angle <= math.tau
 
 
+def _is_sum_of_one_term(node: Syntax) -> bool:
+    """Σβ is nβ in statistics, and the sum of β's entries in matrix algebra."""
+    body = node.parts[0] if node.kind == "series" and not any(node.value) else None
+    return body is not None and body.kind == "name" and not (body.value.scripts or body.value.bold)
+
+
+def _has_integration_constant(line: Line, record: Record) -> bool:
+    earlier = (x.statement for x in record.lines_of_problem(line) if x.statement)
+    nodes = (node for statement in earlier for side in statement[::2] for node in side.tree.walk())
+    has_constant = any(name.partition("_")[0] in ("C", "c") for name in line.names)
+    return has_constant and line.role is Role.SOLUTION and any(map(is_indefinite, nodes))
+
+
+def _may_be_labels(line: Line) -> bool:
+    """As in "the value at lag 2 = 0.36", and in "the digits, by size, are 3 > 5"."""
+    assert line.statement is not None
+    left, sign, right = line.statement
+    is_in_sentence = line.link.has_cue("worded") and not line.link.formula.display
+    is_bare = left.tree.kind == "number" and (sign == "=" or right.tree.kind == "number")
+    opens = line.is_first or line.earlier[-1].step.sign != "=" or not line.earlier[-1].is_verified
+    return is_in_sentence and is_bare and opens and not (line.link.is_concluded or line.names)
+
+
 def _may_be_inner_products(text: str) -> bool:
     """In (cf, g) = c(f, g), every pair has the same letter in the same place."""
     pairs = [(first.strip(), second.strip()) for first, second in _PAIR.findall(text)]
@@ -123,6 +153,7 @@ def _other_base(line: Line, attempt: Try) -> int | None:
     step = attempt.finding.step
     for base in (2, 10) if not line.names and _PLAIN_LOG.search(step.text) else ():
         left, right = (_PLAIN_LOG.sub(f"log_{{{base}}} ", x) for x in (step.left, step.right))
-        if judge_literally(replace(step, left=left, right=right)).holds:
+        finding = judge_literally(replace(step, left=left, right=right))
+        if finding.holds or rounding.may_be_inexact(finding):
             return base
     return None

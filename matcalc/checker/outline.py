@@ -14,6 +14,7 @@ _PROBLEM = re.compile(
     r"|([A-D]\.?)?\d+\W*(\([a-z]\))?\W*$|[问習习]?题|問題)",
     re.IGNORECASE,
 )
+_CASE = re.compile(r"(for |in )?case", re.IGNORECASE)
 _SOLUTION = re.compile(r"\W*(solution|answer|proof|réponse|preuve|[解证答])\D{0,3}$", re.IGNORECASE)
 
 
@@ -48,7 +49,7 @@ class Part:
 
     @property
     def is_case(self) -> bool:
-        return self.heading is not None and self.heading.title.lower().startswith("case")
+        return self.heading is not None and bool(_CASE.match(self.heading.title))
 
     @property
     def problem(self) -> Part:

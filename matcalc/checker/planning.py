@@ -15,6 +15,7 @@ from matcalc.checker import (
     results,
     roles,
 )
+from matcalc.checker.cases import Cases
 from matcalc.checker.clauses import Clause, Membership, Side, clauses_of
 from matcalc.checker.conclusions import Concluded
 from matcalc.checker.context import Context
@@ -72,6 +73,7 @@ class Planner:
         self.sections = letters.formulas_by_heading(document)
         self.entries: list[Entry] = []
         self.course = Course(self.suppose)
+        self.cases = Cases()
 
     def plan(self) -> list[Entry]:
         self.declare_coefficients(None)
@@ -136,7 +138,7 @@ class Planner:
         self.label = label
         ended = [one for one in old.lineage if one not in part.lineage]
         if ended:
-            context.end_cases()
+            context.end_cases(ended)
         if problems := [one for one in ended if one.is_problem]:
             layout = context.layout
             self.context = context = self.before_problem[problems[-1]].copy()
@@ -385,6 +387,7 @@ class Planner:
         line.role = roles.role_of(line, self.opening)
         self.establisher.follow(line)
         self.course.follow(line, self.context)
+        self.cases.follow(line, self.context)
         if line.role in (Role.OPENING, Role.SOLUTION, Role.HYPOTHESIS) and line.step.sign == "=":
             self.context.unknowns |= line.names if not line.has_derivative else set()
         if line.is_first and not link.formula.aside:

@@ -92,20 +92,8 @@ class Record:
             if unread:
                 context.note_unread(unread, "line", "occurs in a line that could not be read")
             return
-        if standing == "supposed" and equation.is_value:
-            self.forget_last_case(equation)
         if names:
             self.equations = [*self.equations[1 - _REMEMBERED :], equation]
-
-    def forget_last_case(self, value: Equation) -> None:
-        """What was worked out for z = −1 does not hold for z = 2."""
-        cases = [
-            x for x in self.equations if (x.standing, x.subject) == ("supposed", value.subject)
-        ]
-        if cases and not same_text(cases[-1].statement.right.text, value.statement.right.text):
-            since = self.equations[self.equations.index(cases[-1]) :]
-            stale = [x for x in since if x.standing == "derived" and x.names <= value.names]
-            self.equations = [one for one in self.equations if one not in stale]
 
     def withdraw(self, chain: Chain, standing: Standing) -> None:
         """As a chain goes on, its latest side takes the place of the earlier ones."""
@@ -210,6 +198,13 @@ class Record:
             if one.standing not in ("stationary", "wrong")
             and len(one.names - names) <= (len(one.names) > 2)
             if one.chain is not line.chain or one.standing in ("supposed", "given")
+        ]
+        # Whoever keeps x on both sides has not put in its value, at which much holds by accident.
+        kept = set(written_names(line.step.left)).intersection(written_names(line.step.right))
+        usable = [
+            one
+            for one in usable
+            if not (one.is_value and len(one.names) == 1 and one.names <= kept)
         ]
         return usable[:_TOGETHER]
 

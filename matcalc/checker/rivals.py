@@ -36,6 +36,7 @@ _CONJUGATE = re.compile(
     r"\\(lambda|mu|alpha)\s*\^\s*\{?(\*|\\star|\\ast)|\\(bar|overline)\s*\{?\s*\\lambda"
 )
 _FEW_SYMBOLS = 3
+_FRESH_CHAINS = 4
 _SUM_TO_ONE = "y t p q pi".split()
 _TRUE_AT_RANDOM = {Property.INVERTIBLE, Property.FULL_COLUMN_RANK, Property.FULL_ROW_RANK}
 _SHOWN_BY = {
@@ -413,6 +414,8 @@ class Rivals:
             if not (is_next and (link.arrow or is_solved)):
                 is_said = is_next and (link.is_concluded or is_solution)
                 cost = costs.CONCLUDED_OTHERWISE if is_said else costs.ANOTHER_EQUATION
+                if not (is_next or self.is_closed or self.is_of_known_system):
+                    cost = costs.FAR_EQUATION
                 yield Rival(cost, "it does not follow from the equation before it, as read")
         elif (
             attempt.footing not in ("optimum", "implicit", "inside", "announced")
@@ -429,6 +432,10 @@ class Rivals:
         is_in_one_unknown = len(line.names) == 1 and not line.has_derivative
         if is_opening and is_in_one_unknown and link.has_cue("rewrites"):  # "they meet where …"
             yield Rival(costs.CALLED_GIVEN, NO_IDENTITY)
+        if is_opening and line.has_zero_side and line.names and not line.has_derivative:
+            yield Rival(costs.CALLED_GIVEN, NO_IDENTITY)
+        if attempt.footing == "rewritten" and not link.arrow:
+            yield Rival(costs.CALLED_GIVEN, "it may be another equation with the same right side")
         is_parallel = givens.are_parallel(line.step.left, line.step.right)
         if is_opening and is_parallel and (line.names or line.is_absurd):
             yield Rival(costs.PARALLEL_SIDES, NO_IDENTITY)
@@ -455,6 +462,12 @@ class Rivals:
         if (is_bound and open_names) or self.finding.is_one_solution:
             reason = f"{FAILS} the text may take a range of values for granted"
             yield Rival(costs.TACIT_RANGE if link.has_cue("worded") else costs.MISREADING, reason)
+            if (
+                is_bound
+                and line.context.variables
+                and open_names.isdisjoint(line.context.variables)
+            ):
+                yield Rival(costs.UNREAD_STRUCTURE, reason)  # as it does for a coefficient
 
     @property
     def is_one_of_many(self) -> bool:
@@ -496,7 +509,11 @@ class Rivals:
         tried = (one for other in self.examination.tries for one in other.equations)
         is_sibling = any(_is_sibling(one, line) for one in (*self.attempt.equations, *tried))
         is_sibling |= line.step.sign != "=" and line.link.has_cue("supposes")
-        if is_sibling and not line.link.is_concluded:
+        is_sibling &= not line.link.is_concluded
+        if is_sibling or any(
+            line.statement and differences.is_variation(one.statement, line.statement)
+            for one in self.attempt.equations
+        ):
             yield Rival(costs.NOT_CLAIMED, "it may be another case than the line that is like it")
         is_chosen = source.standing != "derived" and is_literal(source.statement.right.tree)
         if source.is_value and is_chosen and self.attempt.misses_every_root:
@@ -559,8 +576,11 @@ class Rivals:
             return
         for name in _summed_away(line) & set(_SUM_TO_ONE) - line.context.given:
             yield Rival(costs.CUSTOMARY_PROPERTY, f"{FAILS} {show_name(name)} may sum to 1")
-        if lost := sorted(difference.lost - line.context.given):
-            yield Rival(costs.VANISHED_SYMBOL, f"{FAILS} {show_name(lost[0])} may have a value")
+        is_solved = self.attempt.footing == "solving"
+        is_eliminated = is_solved and (self.is_of_known_system or self.finding.is_one_solution)
+        if (lost := sorted(difference.lost - line.context.given)) and not is_eliminated:
+            cost = costs.ELIMINATED_SYMBOL if is_solved else costs.VANISHED_SYMBOL
+            yield Rival(cost, f"{FAILS} {show_name(lost[0])} may have a value")
             if not line.is_first and all(map(differences.is_differential, lost)):
                 yield Rival(costs.CUSTOMARY_PROPERTY, f"{FAILS} {lost[0][1:]} may be constant")
         for name in difference.names.intersection(self.finding.undefined):
@@ -620,7 +640,25 @@ class Rivals:
             if earlier and judge_literally(step.with_definition(name, earlier)).holds:
                 reason = f"it holds only with the earlier {earlier.head} = {earlier.body.text}"
                 yield Rival(costs.EARLIER_MEANING, reason)
+        yield from self.other_values()
         yield from self.other_kinds()
+
+    def other_values(self) -> Iterator[Rival]:
+        """The value that a letter had some lines back need not be the one that it has here."""
+        line, definitions = self.line, self.finding.step.scope.definitions
+        values = [x.statement for x in self.attempt.equations if x.is_value]
+        used = {key_of(left.tree.value)[0]: right.text for left, _, right in values}
+        used |= {x: definitions[x].body.text for x in self.definitions_used if x in definitions}
+        supposed = {
+            (key_of(one.head.written)[0], one.step.right)
+            for chain in line.context.chains[-_FRESH_CHAINS:]
+            for one in chain.lines[:1]
+            if one.head and not one.link.is_concluded
+        }
+        for name, value in used.items():
+            if name in line.with_several_values and (name, value) not in supposed:
+                reason = f"{FAILS} {show_name(name)} has several values in this problem"
+                yield Rival(costs.VALUE_OF_ONE_CASE, reason)
 
     @property
     def definitions_used(self) -> list[str]:

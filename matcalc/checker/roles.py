@@ -132,6 +132,8 @@ def _of_name(line: Line, head: Head, previous: Line | None) -> Role:
     other = right.tree.value if right.tree.kind == "name" else written
     if other != written == other._replace(scripts=other.scripts[::-1]):  # Aᵢⱼ = Aⱼᵢ
         return Role.HYPOTHESIS if link.has_cue("worded") and not link.is_concluded else Role.OPENING
+    if statements.key_of(written)[1] and _is_for_some_indices(line, right):
+        return Role.HYPOTHESIS
     is_passing = link.has_cue("supposes") and not link.is_concluded and _is_plain_value(right)
     if context.is_defined(written):
         if is_passing and not _has_literal_value(context.scope, written):
@@ -149,6 +151,16 @@ def _of_name(line: Line, head: Head, previous: Line | None) -> Role:
         is_built_in = written.name == "sigma" and not link.has_cue("worded")
         return Role.RESTATEMENT if is_built_in else Role.DEFINITION
     return _of_undefined_name(line, written, right, previous)
+
+
+def _is_for_some_indices(line: Line, right: Parsed) -> bool:
+    """Nobody means aᵢⱼ = 0 of every entry, or eᵢ = 1 before the word "if"."""
+    value = constant(right.tree)
+    is_passing = value == 0 or (value is not None and not line.link.formula.display)
+    is_solved = (
+        line.link.is_concluded and line.head and line.head.written.base in line.context.variables
+    )
+    return is_passing and not (is_solved or line.link.arrow)
 
 
 def _rests_on_itself(line: Line, written: Written, right: Parsed) -> bool:

@@ -18,11 +18,11 @@ import numpy as np
 from matcalc.budget import EFFORT, OutOfBudget
 from matcalc.checker import costs, results, verdicts
 from matcalc.checker.examining import Examination
-from matcalc.checker.excuses import Excuses
+from matcalc.checker.excuses import OWN_POWER_LETTERS, Excuses
 from matcalc.checker.explanations import Explanation, explain
 from matcalc.checker.lines import Chain, Line, Role, is_literal
 from matcalc.checker.record import Equation, Record
-from matcalc.checker.rivals import FAILS, Rival
+from matcalc.checker.rivals import FAILS, NO_IDENTITY, Rival
 from matcalc.checker.sources import Source, Sources, leaves
 from matcalc.checker.tries import Footing, Try
 from matcalc.errors import MatcalcError
@@ -31,6 +31,7 @@ from matcalc.judge.diagnosis.changes import as_edits
 from matcalc.judge.diagnosis.edits import Editor, start_with_sizing
 from matcalc.judge.diagnosis.search import Which, with_side
 from matcalc.judge.diagnosis.writers_notation import WritersNotation
+from matcalc.judge.differences import work_between
 from matcalc.judge.judging import Finding
 from matcalc.judge.steps import Step, names_in
 from matcalc.notation import statements
@@ -38,7 +39,7 @@ from matcalc.notation.printing import show_name
 from matcalc.parsing.syntax import Syntax
 from matcalc.reports.records import Example
 from matcalc.sketches.edits import Change
-from matcalc.sketches.search import Trial, work_between
+from matcalc.sketches.search import Trial
 from matcalc.sketches.values import Fact, key_of, spelling
 
 _EFFORT = 25_000
@@ -176,6 +177,8 @@ class Sketched:
         # An equation with one other symbol may be its premise's sibling.
         if not work or (self.source.step.premises and not is_of_numbers):
             return costs.REPETITION
+        if is_of_numbers and not change.is_of_sign and self.trial.is_of_fixed_numbers:
+            return costs.OTHER_NUMBER
         if is_of_numbers:
             return costs.SMALL_EDIT
         if change.is_of_label:
@@ -219,6 +222,8 @@ class Sketched:
             yield Rival(
                 costs.RESCALED_NAME, "it is not what an earlier line has for the same left side"
             )
+        if source.kind == "itself" and line.role is Role.OPENING and line.has_zero_side:
+            yield Rival(costs.CALLED_GIVEN, NO_IDENTITY)
         is_marked = results.is_marked(line)
         if source.kind == "optimum" and not (is_marked or line.link.is_concluded):
             yield Rival(costs.RESCALED_NAME, "it may not be meant as an optimum")
@@ -248,6 +253,8 @@ class Sketched:
         counts_rows = any(x.kind in ("ones", "bars") or x.value in ("tr", "det") for x in nodes)
         if counts_rows and not change.is_of_sign and change.how != "instead":
             yield Rival(costs.NOT_CLAIMED, f"{FAILS} it may rest on the size of a matrix")
+        if self._is_of_customary_power(change):
+            yield Rival(costs.CUSTOMARY_PROPERTY, f"{FAILS} a matrix may be its own power")
         if _DOTS.search(self.line.step.text) and not change.is_of_sign:
             yield Rival(costs.NOT_CLAIMED, f"{FAILS} its dots may stand for more or fewer factors")
         if not isinstance(change.by, Syntax):
@@ -261,6 +268,14 @@ class Sketched:
             return
         if any(node.kind == "group" and spelling(node) == spelling(change.by) for node in nodes):
             yield Rival(costs.NOT_CLAIMED, f"{FAILS} a symbol in brackets may be an argument")
+
+    def _is_of_customary_power(self, change: Change) -> bool:
+        """Numbers cannot show that P² = P of a projection, or U⁻¹ = Uᵀ of a rotation."""
+        nodes = (node for side in self.trial.claim.sides for node in side.walk())
+        powers = (x for x in nodes if x.kind == "power" and change.node in x.parts[1].walk())
+        base = change.node if change.how == "power" else next(powers, None)
+        stems = {name.partition("_")[0] for name in base.names()} - {"I"} if base else set()
+        return self.line.has_arrays and len(stems) == 1 and stems <= OWN_POWER_LETTERS
 
     def _mended(self, change: Change) -> tuple[Change, Diagnosis] | None:
         """The change, made in the text and tried again."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from matcalc.checker import results, roles
+from matcalc.checker import cases, results, roles
 from matcalc.checker.lines import INDEX_LETTERS, Chain, Line, Role, is_literal
 from matcalc.judge.steps import written_names
 from matcalc.parsing.syntax import Written
@@ -21,6 +21,7 @@ def note_uses(lines: list[Line]) -> None:
         ) or line.role is Role.SOLUTION:
             solved |= _isolated(line)
     _note_index_cases(lines)
+    cases.note_several_values(lines)
     chains_with: dict[str, set[Chain]] = {}
     written = {
         line: {*written_names(line.step.left), *written_names(line.step.right)} for line in lines

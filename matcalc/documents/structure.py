@@ -60,7 +60,8 @@ _LINE_START = re.compile(
     r"|第.{1,3}题|\d{1,2}\)(?=[ \t]*$)|(?<=\n\n)\d{1,2}\.(?=[ \t]*$)"
     r"|[A-D]\.\d{1,2}(?=[.:)]?\s+[^a-z=\s]))"
     rf"|(?P<number>\d{{1,2}})\.?[ ]?(?P<numbered>\([a-h]\))(?=\s)"
-    rf"|(?P<part>(?i:part|case)[ ]\(?\w{{1,3}}\b\)?|\([a-h]\)(?=[^\x00-\x7f])|{_LABEL}(?=\s))"
+    rf"|(?P<part>(?i:part|(?:for[ ]|in[ ])?case)[ ]\(?\w{{1,3}}\b\)?|Case(?=[ ]{MATH})"
+    rf"|\([a-h]\)(?=[^\x00-\x7f])|{_LABEL}(?=\s))"
     rf"|(?P<statement>(?i:{_STATEMENTS})s?(?=[ \d.]*[:.(]))"
     rf"|(?P<item>\d{{1,2}}[.)]|\(\d{{1,2}}\.?\))(?=[ \t]))?",
     re.MULTILINE,
@@ -231,9 +232,8 @@ def _line_starts(text: Text, kind: str, sources: Sources) -> Iterator[Change]:
             problem = match["number"] or re.sub(r"\D", "", match[0])
             new += _scope(PROBLEM, label, sources, part=False)
         if name in ("numbered", "part", "statement"):
-            new += _scope(
-                CASE if label.string.lower().startswith("case") else PART, label, sources, part=True
-            )
+            level = CASE if "case" in label.string.lower() else PART
+            new += _scope(level, label, sources, part=True)
         yield *match.span(), new
 
 

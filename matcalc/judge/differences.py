@@ -12,6 +12,8 @@ from matcalc.expr.traverse import walk
 from matcalc.judge.judging import Finding
 from matcalc.judge.steps import free_names
 from matcalc.notation.meaning.attempt import Misfit
+from matcalc.parsing.scope import Statement
+from matcalc.parsing.syntax import Syntax
 
 
 class Difference(NamedTuple):
@@ -36,9 +38,8 @@ def of(finding: Finding) -> Difference:
         names = _names([ours, theirs])
         new = names - _names(side for one in read.premises for side in one[::2])
         new -= _names([ours]) & _names([theirs])
-        # Numbers may have been put in for the symbols of an equation with the same left side.
-        is_restated = read.premises[0].left is ours and len(read.premises) == 1
-        lost = _names(read.premises[0][::2]) - names if is_restated else set()
+        # Numbers may have been put in for those symbols of its source that it lacks.
+        lost = _names(read.premises[0][::2]) - names
     else:
         names = _names(_unshared(ours, theirs))
         before = _names([ours, *read.reading.differentiated])
@@ -84,3 +85,25 @@ def _unshared(left: Expr, right: Expr) -> list[Expr]:
     elif len(ours) == len(theirs):
         return [part for pair in zip(ours, theirs, strict=True) for part in _unshared(*pair)]
     return _unshared(ours[0], theirs[0]) if len(ours) == len(theirs) == 1 else ours + theirs
+
+
+def work_between(first: Iterable[Syntax], second: Iterable[Syntax]) -> int:
+    """In how many symbols and operations they differ, whatever their order and signs."""
+    ours, theirs = (
+        Counter(
+            node.kind if node.parts else repr(node)
+            for tree in trees
+            for node in tree.walk()
+            if node.kind not in ("group", "product", "negative")
+        )
+        for trees in (first, second)
+    )
+    return ((ours - theirs) + (theirs - ours)).total()
+
+
+def is_variation(first: Statement, second: Statement) -> bool:
+    """Side by side, they have the same brackets, and differ in signs or in one symbol at most."""
+    pairs = [(first.left.tree, second.left.tree), (first.right.tree, second.right.tree)]
+    brackets = [[sum(x.kind == "group" for x in tree.walk()) for tree in pair] for pair in pairs]
+    work = sum(work_between([ours], [theirs]) for ours, theirs in pairs)
+    return first.sign == second.sign and work <= 1 and all(a == b for a, b in brackets)

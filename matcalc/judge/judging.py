@@ -20,6 +20,7 @@ from matcalc.judge import realizing
 from matcalc.judge.kinks import away_from_kinks
 from matcalc.judge.steps import Read, Step, free_names, insist, read_naturally
 from matcalc.notation.meaning.attempt import Misfit
+from matcalc.notation.meaning.derivatives import NO_VARIABLE
 from matcalc.notation.meaning.inference import Reading
 from matcalc.notation.printing import show_condition, show_name, show_relation
 from matcalc.numeric.differences import confirms
@@ -160,6 +161,8 @@ def judge(step: Step, fixed: frozenset[Convention] = frozenset()) -> Finding:
         tried.add(other.conventions)
         finding = judge_literally(other)
         changed = sorted(other.conventions ^ step.conventions)
+        if finding.holds and NO_VARIABLE in set(finding.doubts) - set(first.doubts):
+            continue  # a w′ that is read as a derivative, and so as zero, would mend anything
         if finding.holds and (excuses := _far_fetched(first, finding)):
             # Whoever brackets other sums has hardly meant this one to reach so far.
             kind = str if excuses == [Convention.WIDE_REACH] else FarFetched
@@ -216,11 +219,17 @@ def _sums_constants(side: Syntax) -> bool:
     """Read widely, Σᵢ xᵢ² − m² takes m² n times. More likely its writer has lost the n."""
     for terms in (node.parts for node in side.walk() if node.kind == "sum"):
         for at, term in enumerate(terms[:-1]):
-            letters = {x for node in term.walk() if node.kind == "series" for x in node.value}
-            later = " ".join(map(repr, terms[at + 1 :]))
-            if letters and letters.isdisjoint(re.findall(r"[a-z]+", later)):
+            letters, later = _summed_over(term), terms[at + 1 :]
+            is_used = not letters.isdisjoint(re.findall(r"[a-z]+", " ".join(map(repr, later))))
+            if letters and (not is_used or letters & _summed_over(*later)):
                 return True
     return False
+
+
+def _summed_over(*trees: Syntax) -> set[str]:
+    return {
+        x for tree in trees for node in tree.walk() if node.kind == "series" for x in node.value
+    }
 
 
 def _fits_better(finding: Finding, best: Finding) -> bool:

@@ -67,7 +67,7 @@ _PIECE = re.compile(
     r"[A-Za-z]+))"
     r"|(?P<space>[\s\u200b\u2061-\u2064\ufeff]+|\\\s)"
     r"|(?P<command>\\(?:not=|[A-Za-z]+|.))"
-    r"|(?P<number>(?:[0-9]+(?:\.(?![*/^'.A-Za-z\\])[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
+    r"|(?P<number>(?:[0-9]+(?:\.(?![*/^'.A-Za-z\\])[0-9]*)?|(?<![})])\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
     r"|(?P<superscript>⁻?ᵀ|[" + "".join(words.SUPERSCRIPTS).replace("ᵀ", "") + "]+)"
     r"|(?P<subscript>[" + "".join(_LOWERED) + "]+)"
     r"|(?P<sign>" + "|".join(map(re.escape, _LONG_SIGNS)) + "|.)",

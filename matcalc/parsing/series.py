@@ -78,9 +78,9 @@ def _mentions(parser: Parser, start: int, letters: list[str]) -> bool:
         token = parser.tokens[at]
         if token.kind == "name" and token.value in letters:
             before = parser.tokens[max(at - 3, 0) : at]
-            return not any(_is_sum_sign(earlier) for earlier in before[-3:]) or (
-                "_" not in [earlier.kind for earlier in before]
-            )
+            return not (any(map(_is_sum_sign, before)) and "_" in [one.kind for one in before])
+        if token.kind == "∑" and parser.tokens[at + 1].kind not in "_^":
+            return False  # with no index below it, it takes the first one after it
     return False
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import heapq
 import itertools
-from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -16,7 +15,7 @@ import numpy as np
 
 from matcalc.parsing.syntax import Syntax
 from matcalc.sketches.edits import FACTORS, Change, Lanes, changes_to
-from matcalc.sketches.values import Fact, Place, Sketch, Value, key_of, spelling
+from matcalc.sketches.values import Fact, Place, Sketch, Value, key_of
 
 Sides = tuple[Syntax, Syntax]
 
@@ -206,6 +205,14 @@ class Trial:
         signed = self._point(len(_SIZES)) if changes else None
         return [] if signed and self._agrees(signed, claim.sides) else changes
 
+    @property
+    def is_of_fixed_numbers(self) -> bool:
+        """Its facts leave no symbol of its right side free, so that some number must mend it."""
+        points = [one for one in map(self._point, range(2)) if one is not None]
+        values = [one.value(self.claim.sides[1], self._place) for one in points]
+        is_fixed = len(values) == 2 and bool(np.isclose(*values, rtol=_TOLERANCE))
+        return is_fixed and len(self.symbols) <= bool(self.claim.premise)
+
     def _tried(self, sketch: Sketch, changes: list[Change]) -> Value:
         sketch.turn = Lanes(changes)
         found = self._agrees(sketch, self.claim.sides)
@@ -258,17 +265,3 @@ def _outside_moments(node: Syntax) -> frozenset[str]:
     if node.kind == "moment" and not node.value.is_integral:
         return frozenset()
     return frozenset([key_of(node)]).union(*map(_outside_moments, node.parts))
-
-
-def work_between(first: Iterable[Syntax], second: Iterable[Syntax]) -> int:
-    """In how many symbols and operations they differ, whatever their order."""
-    ours, theirs = (
-        Counter(
-            node.kind if node.parts else spelling(node)
-            for tree in trees
-            for node in tree.walk()
-            if node.kind not in ("group", "product", "negative")
-        )
-        for trees in (first, second)
-    )
-    return ((ours - theirs) + (theirs - ours)).total()

@@ -12,7 +12,7 @@ from matcalc.budget import EFFORT, OutOfBudget
 from matcalc.expr import build
 from matcalc.expr.nodes import DiagonalOf, Entry, Mul, Rank
 from matcalc.expr.properties import Property
-from matcalc.expr.traverse import walk
+from matcalc.expr.traverse import symbols_in, walk
 from matcalc.judge.diagnosis import assumptions, coefficients, ranges, rewriting, shapes
 from matcalc.judge.diagnosis.edits import Edit, Editor
 from matcalc.judge.diagnosis.search import Diagnosis, Search, Which, is_repetition, is_tautology
@@ -60,6 +60,9 @@ def diagnose(
     if found.fix is not None and found.is_near:
         found.is_repetition |= is_repetition(found.fix)
         found.is_absurd |= _annihilates(search, found.fix)
+        if read and found.cause in ("factor", "term", "other"):
+            symbols = symbols_in(*read.relation[::2])
+            found.is_of_one_number = all(map(search.screen(read).fixes, symbols))
         found.is_amid_work = read is not None and _does_much(search, read, found.fix)
         found.is_typo = found.is_amid_work and _swaps_a_letter(search.step, found.fix, found.side)
     if found.fix is not None and is_tautology(found.fix):

@@ -63,6 +63,7 @@ class Diagnosis:
     is_rescaled: bool = False  # the sides differ by a constant factor
     changes_symbols: bool = False  # so it may only show that one of them has a special value
     is_repetition: bool = False  # the fix only repeats the other side or a premise, as λv = λv
+    is_of_one_number: bool = False  # all its symbols are fixed, so that some number must mend it
     is_of_index: bool = False
     is_amid_work: bool = False  # the rest of the line does much, and all of that is right
     is_typo: bool = False  # amid such work, one letter should be another that its side still has
