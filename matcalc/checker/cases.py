@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from matcalc.checker.context import Context
-from matcalc.checker.lines import Line, Role, is_literal
+from matcalc.checker.lines import INDEX_LETTERS, Line, Role, is_literal
 from matcalc.notation.statements import key_of
 
 _SIGNS_THAT_EXCLUDE = {"=": "<>≠", "<": ">≥=", ">": "<≤=", "≤": ">", "≥": "<", "≠": "="}
@@ -28,9 +28,10 @@ class Setting(NamedTuple):
         left, sign, right = line.statement
         value = right.tree.parts[0] if right.tree.kind == "negative" else right.tree
         is_number = is_literal(value) and all(node.kind != "matrix" for node in value.walk())
-        if left.tree.kind != "name" or not (is_number or value.kind == "name"):
+        is_letter = left.tree.kind == "name" and left.tree.value.name not in INDEX_LETTERS
+        if not (is_letter and (is_number or value.kind == "name")):
             return None
-        return cls(key_of(left.tree.value)[0], sign, repr(right.tree))
+        return cls(key_of(left.tree.value)[0], sign, "".join(right.text.split()))
 
     def excludes(self, other: Setting) -> bool:
         if self.value != other.value:
@@ -61,7 +62,8 @@ class Cases:
         for line in case:
             self.settings.pop(line, None)
             is_worked_out |= line.role not in _GIVES_A_VALUE or line.link.is_concluded
-            if is_worked_out and line.head and line.head != next_case.head:
+            is_value = line.head is not None and not line.head.parameters
+            if is_worked_out and is_value and line.head and line.head != next_case.head:
                 context.forget_value(key_of(line.head.written)[0], line.step.right)
 
 
@@ -70,6 +72,6 @@ def note_several_values(lines: list[Line]) -> None:
     values: dict[str, set[str]] = defaultdict(set)
     for setting in filter(None, map(Setting.of, lines)):
         values[setting.name] |= {setting.value} if setting.sign == "=" else set()
-    several = frozenset(name for name, some in values.items() if len(some) > 1)
+    several = frozenset((name, x) for name, some in values.items() if len(some) > 1 for x in some)
     for line in lines:
-        line.with_several_values = several
+        line.passing_values = several

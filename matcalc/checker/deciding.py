@@ -13,6 +13,7 @@ from matcalc.checker import (
     optima,
     orders,
     results,
+    roles,
     roots,
     rounding,
     verdicts,
@@ -247,7 +248,7 @@ class Decider:
             is_supposed = line.role is Role.HYPOTHESIS and chain.variable is None
             record.withdraw(chain, "stationary")
             self.add_true_gradient(line)
-            if not line.is_declaration:
+            if not (line.is_declaration or roles.is_of_some_entries(line)):
                 record.add(step, "supposed" if is_supposed else "given", line.context, chain)
         elif line.role in (Role.SIDE_CONDITION, Role.QUOTATION, Role.APPROXIMATION):
             return

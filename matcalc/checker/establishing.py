@@ -90,6 +90,11 @@ class Establisher:
         random_symbols.take_stated_moment(line, self.context)
         if line.statement and line.statement.right.survey.blocks:
             self.context.edit().blocks += line.statement.right.survey.blocks
+        if line.head and roles.is_of_some_entries(line):
+            letter = line.head.written.base
+            self.context.note_unread(
+                {letter, letter.upper()}, "definition", "has some zero entries"
+            )
         if line.link.has_cue("universal"):
             self.context.universal |= line.names
         if line.statement and statements.is_property(self.context.scope, line.statement):

@@ -11,6 +11,7 @@ from matcalc.checker.rivals import FAILS, Rival, Rivals, in_words
 from matcalc.documents.records import ANNOUNCEMENTS
 from matcalc.expr.properties import Property
 from matcalc.judge.diagnosis import Diagnosis
+from matcalc.judge.differences import work_between
 from matcalc.judge.steps import written_names
 from matcalc.notation.printing import show_name
 
@@ -27,10 +28,7 @@ _CUSTOMARY_LETTERS = {
     Property.SIGNS: "y t".split(),
     Property.BINARY: "y t".split(),
 }
-OWN_POWER_LETTERS = {
-    *_CUSTOMARY_LETTERS[Property.IDEMPOTENT],
-    *filter(str.isupper, _CUSTOMARY_LETTERS[Property.ORTHONORMAL_COLUMNS]),
-}
+OWN_POWER_LETTERS = {*_CUSTOMARY_LETTERS[Property.IDEMPOTENT], "U"}
 # Such a distribution makes −X as good as X, or Y as good as X, so that a repair proves no slip.
 _EXCUSED_BY_LAW = {
     "sign": ("symmetric",),
@@ -110,6 +108,10 @@ class Excuses(Rivals):
             yield from self.rescalings(diagnosis)
         defined = line.head and line.step.scope.definitions.get(line.head.written.name)
         is_alike = defined and givens.are_parallel(line.step.right, defined.body.text)
+        if defined and line.statement and line.link.has_cue("defines"):  # "where d = (m + n)/2"
+            is_alike = (
+                is_alike or work_between([defined.body.tree], [line.statement.right.tree]) < 3
+            )
         if is_alike and not line.link.is_concluded:
             reason = f"{FAILS} it may be another example, with the same name"
             yield Rival(costs.REUSED_IN_NEW_PART, reason)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from matcalc.checker import costs, verdicts
 from matcalc.checker.conclusions import Concluded
@@ -15,6 +15,7 @@ from matcalc.checker.tries import Try
 from matcalc.expr.properties import Property
 from matcalc.expr.traverse import symbols_in
 from matcalc.judge.diagnosis import Depth, Diagnosis, diagnose
+from matcalc.judge.judging import judge_literally
 from matcalc.notation.meaning.arithmetic import constant
 from matcalc.reports.records import Claim
 
@@ -188,7 +189,19 @@ def _explained(examination: Examination, attempt: Try) -> Explanation:
     depth = "letter" if is_hopeless else depth
     diagnosis = _simplest_diagnosis(examination, attempt, depth)
     every += rivals.weighed(rivals.of_repair(diagnosis))
-    return Explanation(attempt, every, diagnosis, _cost_of(diagnosis, attempt))
+    found = Explanation(attempt, every, diagnosis, _cost_of(diagnosis, attempt))
+    if found.is_likely and (alone := _without_premises(examination, attempt, diagnosis)):
+        rivals = Excuses(examination, alone)
+        found.rivals += rivals.weighed(rivals.no_identity())
+    return found
+
+
+def _without_premises(examination: Examination, attempt: Try, diagnosis: Diagnosis) -> Try | None:
+    """A repair that makes an identity of the line is no sign that it follows from another."""
+    alone, fix = examination.tries[0], diagnosis.fix
+    if attempt.footing != "solving" or alone.footing != "alone" or not alone.finding.fails:
+        return None
+    return alone if fix and judge_literally(replace(fix, premises=())).holds else None
 
 
 def _simplest_diagnosis(examination: Examination, attempt: Try, depth: Depth) -> Diagnosis:

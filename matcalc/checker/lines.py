@@ -79,7 +79,7 @@ class Line:
     precedes_equivalence: bool = False  # ⇔ comes next
     # What the rest of its part does with it.
     solved_for: frozenset[str] = frozenset()  # those of its symbols that a later line isolates
-    with_several_values: frozenset[str] = frozenset()  # the λ of λ = 1 here and λ = −1 there
+    passing_values: frozenset[tuple[str, str]] = frozenset()  # λ = 1 here, and λ = −1 there
     is_final_result: bool = False  # its name is new, but no word introduces it and no line uses it
     has_arrays: bool = True  # some line shows one of its symbols to be a vector or a matrix
     is_whole_problem: bool = False  # there is no other line, and there are no words

@@ -35,7 +35,7 @@ def of(line: Line, attempt: Try, record: Record) -> Iterator[Meaning]:
         yield costs.NOT_CLAIMED, f"{show_name(min(others))} may vary by an earlier equation"
     if any(map(_may_be_in_degrees, nodes)):
         yield costs.OTHER_READING, "its angles may be in degrees"
-    if any(map(_is_sum_of_one_term, nodes)):
+    if re.search(r"\\sum|[Σ∑]", line.step.text) and any(map(_is_sum_of_one_term, nodes)):
         yield costs.UNLIKELY_READING, "a sum with no index may repeat one term"
     if _has_integration_constant(line, record):
         yield costs.OTHER_READING, "its constant of integration may have taken up a factor"
@@ -109,7 +109,7 @@ def _may_be_in_degrees(node: Syntax) -> bool:
 
 def _is_sum_of_one_term(node: Syntax) -> bool:
     """Σβ is nβ in statistics, and the sum of β's entries in matrix algebra."""
-    body = node.parts[0] if node.kind == "series" and not any(node.value) else None
+    body = node.parts[0] if node.kind == "function" and node.value == "sum" else None
     return body is not None and body.kind == "name" and not (body.value.scripts or body.value.bold)
 
 

@@ -199,8 +199,8 @@ class Record:
             and len(one.names - names) <= (len(one.names) > 2)
             if one.chain is not line.chain or one.standing in ("supposed", "given")
         ]
-        # Whoever keeps x on both sides has not put in its value, at which much holds by accident.
-        kept = set(written_names(line.step.left)).intersection(written_names(line.step.right))
+        # A derivative that still has its x is not meant at x = 0, where much holds by accident.
+        kept = {line.chain.variable}.intersection(written_names(line.step.right))
         usable = [
             one
             for one in usable

@@ -656,7 +656,8 @@ class Rivals:
             if one.head and not one.link.is_concluded
         }
         for name, value in used.items():
-            if name in line.with_several_values and (name, value) not in supposed:
+            is_passing = (name, "".join(value.split())) in line.passing_values
+            if is_passing and (name, value) not in supposed and not line.has_derivative:
                 reason = f"{FAILS} {show_name(name)} has several values in this problem"
                 yield Rival(costs.VALUE_OF_ONE_CASE, reason)
 

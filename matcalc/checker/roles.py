@@ -163,6 +163,12 @@ def _is_for_some_indices(line: Line, right: Parsed) -> bool:
     return is_passing and not (is_solved or line.link.arrow)
 
 
+def is_of_some_entries(line: Line) -> bool:
+    """If aᵢⱼ = 0 were taken to hold of all, anything would follow."""
+    is_entry = line.head is not None and len(statements.key_of(line.head.written)[1]) > 1
+    return is_entry and line.role is Role.HYPOTHESIS and line.has_zero_side
+
+
 def _rests_on_itself(line: Line, written: Written, right: Parsed) -> bool:
     """Where X and y are new, X = X₁ + X₂ and y(t) = y₀eᵗ are built from other symbols."""
     context, name = line.context, written.name

@@ -231,6 +231,10 @@ class _Lexer:
         digits, _, exponent = piece.lower().partition("e")
         if len(piece) > limits.NUMBER_DIGITS or abs(int(exponent or 0)) > limits.NUMBER_DIGITS:
             self.emit("unknown", f"numbers are limited to {limits.NUMBER_DIGITS} digits", start)
+        elif "." in piece and re.search(r"[})]\.$", self.text[max(start - 2, 0) : start]):
+            self.emit(
+                "unknown", f"the dot of {piece} may be a product, as the one before it is", start
+            )
         elif piece == "1" and start < self.bold_until and self.begins_font():
             self.emit("ones", None, start)
         else:
