@@ -82,6 +82,16 @@ class Context:
         if chain not in self.chains:
             self.chains = (*self.chains[1 - _REMEMBERED :], chain)
 
+    @property
+    def latest_matrix(self) -> Parsed | None:
+        """The square one, written out in this section, that a bare "det = 6" is about."""
+        for line in (line for chain in reversed(self.chains) for line in reversed(chain.lines)):
+            tree = line.statement.right.tree if line.statement else None
+            is_square = tree and tree.kind == "matrix" and len(tree.parts) == tree.value.width**2
+            if line.statement and is_square and line.context.part.section is self.part.section:
+                return line.statement.right
+        return None
+
     def is_inherited(self, name: str) -> bool:
         """Its meaning comes from a part that is over, so the letter may have been reused since."""
         return name in self.origins and self.origins[name] not in self.part.lineage

@@ -163,7 +163,7 @@ class Course:
         if self.last:
             roots.join_branches(self.last, line)
         self._enter_case(line, context)
-        if minor := self.point and _leading_minor(line):
+        if minor := (self.point or line.link.has_cue("minor")) and _leading_minor(line):
             context.scope, context.objectives = line.context.scope, line.context.objectives
             line.role = Role.STEP if line.step.sign == "=" else line.role
             line.head = None
@@ -247,13 +247,16 @@ def _is_lagranges_condition(line: Line) -> bool:
 
 
 def _leading_minor(line: Line) -> str:
-    """In "the leading minors are Δ₁ = 2, Δ₂ = 3", those of the Hessian H."""
+    """In "the leading minors are Δ₁ = 2, Δ₂ = 3", those of the latest matrix."""
     scope, left = line.context.scope, line.statement and line.statement.left.tree
     name = left.value.name if left and left.kind == "name" else ""
-    match = re.fullmatch(r"Delta_([1-9])", name)
-    if not (match and line.is_first and "H" in scope.definitions) or scope.knows(name):
+    match = re.fullmatch(
+        r"(?:Delta|[DM])_([1-9])" if line.link.has_cue("minor") else "Delta_([1-9])", name
+    )
+    body = line.context.latest_matrix
+    if not (match and line.is_first and body) or scope.knows(name):
         return ""
-    body, size = scope.definitions["H"].body, int(match[1])
+    size = int(match[1])
     tree = body.tree.bare
     if tree.kind != "matrix" or not size <= tree.value.width == len(tree.parts) ** 0.5:
         return ""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from dataclasses import replace
 
 from matcalc.checker import (
@@ -31,7 +32,9 @@ from matcalc.checker.record import Record, Standing
 from matcalc.checker.rivals import NO_IDENTITY
 from matcalc.checker.tries import Try
 from matcalc.documents.records import ANNOUNCEMENTS
+from matcalc.errors import MatcalcError
 from matcalc.judge.judging import judge
+from matcalc.judge.safeguards import has_wrong_antiderivative
 from matcalc.judge.steps import Step, free_names, is_ill_shaped
 from matcalc.notation.printing import show_name
 from matcalc.parsing.scope import Convention
@@ -84,6 +87,8 @@ class Decider:
         if line.role is Role.APPROXIMATION:
             return self.of_approximation(line), None
         examination = Examination(line, self.record)
+        if claim := self.of_expansion(line):
+            return claim, None
         if curve := implicit.curve_of(examination):
             passed = implicit.examine(examination, curve)
         elif optima.compares_problems(line):
@@ -96,6 +101,10 @@ class Decider:
         if passed is None:
             return self.of_failure(examination), None
         if claim := explain_accident(examination, passed):
+            return claim, None
+        if has_wrong_antiderivative(passed.finding):
+            claim = link.claim("unchecked", "the value is right, but the antiderivative is not")
+            claim.suspect = True
             return claim, None
         if name := _complex_name(line):  # a real counterexample would have been a complex one too
             reason = f"it holds for real values, but {name} is complex"
@@ -171,6 +180,16 @@ class Decider:
             return line.link.claim("assumed", "it is quoted, not claimed"), None
         reason = "the gradient is set to zero" if is_stationary else "a hypothesis"
         return verdicts.trusted(line.link, reason), None
+
+    def of_expansion(self, line: Line) -> Claim | None:
+        """A Taylor polynomial with its remainder. If that is not read, O(h) stays opaque."""
+        examination = Examination(line, self.record)
+        with contextlib.suppress(MatcalcError):
+            exact = orders.with_remainder(line)
+            if exact and (passed := examination.attempt("alone", exact)):
+                return verdicts.passed(line.link, passed.finding)
+        explanation = explain(examination)
+        return explanation.claim(line) if explanation and explanation.is_likely else None
 
     def of_approximation(self, line: Line) -> Claim:
         """≈ is checked to a stated order or to its digits, and ∝ in the variable at hand."""

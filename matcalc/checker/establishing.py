@@ -36,7 +36,9 @@ class Establisher:
             self.take_definition(line, head)
         elif head and line.role is Role.RESTATEMENT and not self.context.is_defined(head.written):
             self.define(line, step.left, head, step.right)  # it takes the place of a built-in
-        elif line.role is Role.STEP and (written := roles.names_its_result(line, self.seen)):
+        elif line.role in (Role.STEP, Role.OPENING) and (
+            written := roles.names_its_result(line, self.seen)
+        ):
             line.role = Role.DEFINITION
             self.define(line, step.right, Head(written, ()), step.left)
         elif line.role is Role.OPENING and (logged := roles.logarithm_of(line)):
@@ -99,7 +101,8 @@ class Establisher:
             self.context.universal |= line.names
         if line.statement and statements.is_property(self.context.scope, line.statement):
             with contextlib.suppress(MatcalcError):
-                self.context.suppose(line.statement, line.link.has_cue("supposes"))
+                is_case = line.link.has_cue("supposes") or self.context.part.is_case
+                self.context.suppose(line.statement, is_case)
                 line.is_declaration = True
 
     def take_definition(self, line: Line, head: Head) -> None:

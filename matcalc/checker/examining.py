@@ -103,7 +103,8 @@ class Examination:
         finding = self.judged(self.without_obstacles(step), is_alone=not equations)
         while self.sets_aside(finding):
             finding = self.judged(self.without_obstacles(step), is_alone=not equations)
-        is_guessed = any(one.standing == "stationary" for one in equations) and not self.line.head
+        is_guessed = any(one.standing == "stationary" for one in equations)
+        is_guessed &= self.line.head is None or self.line.role is not Role.SOLUTION
         is_calculation = footing != "solving" or self.line.has_derivative or is_guessed
         is_calculation |= finding.status == "agrees" and not self.line.head  # it may miss a branch
         if finding.holds and equations and is_calculation and self.is_void(finding):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import replace
 
 from matcalc.calculus.derive import gradient
@@ -14,6 +15,12 @@ from matcalc.expr.traverse import substitute, symbols_in
 from matcalc.judge.steps import Step, read_alone
 from matcalc.notation.printing import show
 from matcalc.simplify import tidy
+
+_REMAINDER = re.compile(
+    r"(?P<rest>.+?)\s*\+\s*(?:O|\\mathcal\s*\{?O\}?)\s*(?:\\left)?\(\s*"
+    r"(?P<small>[xhtε]|\\(?:var)?epsilon)\s*\^?\{?(?P<order>[1-9²³⁴⁵⁶⁷⁸]?)\}?\s*(?:\\right)?\)"
+)
+_DIGITS = str.maketrans("²³⁴⁵⁶⁷⁸", "2345678")
 
 
 def expanded(line: Line) -> Step | None:
@@ -40,6 +47,28 @@ def expanded(line: Line) -> Step | None:
     beyond = build.sub(right, _polynomial(right, centre, said.order))
     polynomial = tidy(build.add(_polynomial(left, centre, said.order), beyond))
     return replace(step, left=show(polynomial, "ascii"), sign="=")
+
+
+def with_remainder(line: Line) -> Step | None:
+    """The same for f = p + O(hᵏ), where the polynomial p has only lower powers of h."""
+    step = line.step
+    match = _REMAINDER.fullmatch(step.right)
+    if match is None or step.sign != "=" or _REMAINDER.fullmatch(step.left):
+        return None
+    order = int(match["order"].translate(_DIGITS) or 1) - 1
+    left, right, small = (
+        read_alone(step, step.parse(x)).exprs[0] for x in (step.left, match["rest"], match["small"])
+    )
+    is_plain = all(x.is_scalar for x in (left, right, *symbols_in(left, right)))
+    if not (
+        is_plain and isinstance(small, Symbol) and set(symbols_in(right)) <= set(symbols_in(left))
+    ):
+        return None
+    centre: dict[Symbol, Expr] = {small: build.ZERO}
+    if not build.is_zero(tidy(build.sub(right, _polynomial(right, centre, order)))):
+        return None  # as in x³ + O(x²), where x is large
+    polynomial = show(tidy(_polynomial(left, centre, order)), "ascii")
+    return replace(step, left=polynomial, right=match["rest"])
 
 
 def _polynomial(function: Expr, centre: dict[Symbol, Expr], order: int) -> Expr:

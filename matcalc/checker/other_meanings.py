@@ -19,6 +19,7 @@ from matcalc.notation.printing import show_name
 from matcalc.parsing.syntax import Syntax
 
 _TOTAL_DERIVATIVE = re.compile(r"(?<![A-Za-z\\])d|^\w['′]$")
+_PRIMED = re.compile(r"([a-z])['′](?![\w(\\])")
 _PAIR = re.compile(r"\(([^(),]+),([^(),]+)\)")
 _PLAIN_LOG = re.compile(r"log(?![_\d]|\s*_)")
 Meaning = tuple[float, str]  # its cost, and the reason in words
@@ -29,10 +30,19 @@ def of(line: Line, attempt: Try, record: Record) -> Iterator[Meaning]:
         return
     nodes = [node for side in line.statement[::2] for node in side.tree.walk()]
     yield from _of_primed_name(line)
-    if attempt.footing != "implicit" and _has_loose_primes(line, nodes):
+    has_rates = len(set(_PRIMED.findall(line.step.text))) > 1  # x′ and y′, both in time
+    if (has_rates or attempt.footing != "implicit") and _has_loose_primes(line, nodes):
         yield costs.NOT_CLAIMED, "a prime may mean a derivative or a new value"
     if attempt.footing != "implicit" and (others := _tied_to_variable(line, record)):
         yield costs.NOT_CLAIMED, f"{show_name(min(others))} may vary by an earlier equation"
+    if name := _unknown_function(line, nodes, record):
+        yield costs.NOT_CLAIMED, f"{name} may be a function, as it is differentiated elsewhere"
+    if any(
+        sum(x.kind == "differential" for x in node.parts) > 1
+        for node in nodes
+        if node.kind == "product"
+    ):
+        yield costs.NOT_CLAIMED, "a product of differentials may be an element of area"
     if any(map(_may_be_in_degrees, nodes)):
         yield costs.OTHER_READING, "its angles may be in degrees"
     if re.search(r"\\sum|[Σ∑]", line.step.text) and any(map(_is_sum_of_one_term, nodes)):
@@ -98,6 +108,14 @@ def _tied_to_variable(line: Line, record: Record) -> set[str]:
         for name in one.names
     }
     return tied.intersection(names_in(line.step.scope, line.statement.left)) - {by, "pi"}
+
+
+def _unknown_function(line: Line, nodes: list[Syntax], record: Record) -> str:
+    """The y of (eᵗy)′, after an equation for y′."""
+    given = " ".join(x.step.text for x in record.lines_of_problem(line))
+    marked = (x for x in nodes if x.kind == "derivative" or x.value == "'")
+    inside = {name for x in marked if x.parts[0].kind == "group" for name in x.parts[0].names()}
+    return min(inside.intersection(line.names, _PRIMED.findall(given)), default="")
 
 
 def _may_be_in_degrees(node: Syntax) -> bool:

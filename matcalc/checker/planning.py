@@ -52,6 +52,7 @@ _PRIMED_VECTOR = re.compile(r"[a-ei-tw-z]['′]")
 _INTERVAL = re.compile(r"\s*(?:\\left)?([\[(])([^,]+),([^,]+?)(?:\\right)?([\])])[\s.]*")
 _COMPLEX_SPACE = re.compile(r"\\mathbb\s*\{?\s*C|ℂ|\\C\b")
 _ONLY_A_NUMBER = re.compile(r"[-\d.,\s]+(e[-+]?\d+)?")
+_OF_A_MATRIX = ("det", r"\det", "trace", "tr", "rank")
 _CLAIMS_NOTHING = (Role.DEFINITION, Role.UPDATE, Role.SIDE_CONDITION, Role.HYPOTHESIS)
 
 
@@ -68,6 +69,7 @@ class Planner:
         self.displayed: Chain | None = None  # the latest that was not in a sentence
         self.aside: Chain | None = None  # a remark's own chain, while the remark lasts
         self.opening: Line | None = None  # the latest first link of this part
+        self.asked: Line | None = None  # the formula of the latest "compute …"
         self.seen: set[str] = set()  # the names of this problem so far
         self.is_before_equivalence = False
         self.sections = letters.formulas_by_heading(document)
@@ -274,7 +276,12 @@ class Planner:
         line = self.line_of(link, chain)
         if line.step.obstacle(side.text):
             return
-        if subjects := results.announced(line, line.step.parse(side.text)):
+        if link.has_cue("asks"):
+            self.asked = line
+            return
+        subjects = results.announced(line, line.step.parse(side.text))
+        subjects = subjects or results.answered(line, self.asked)
+        if subjects:
             chain.sides[:] = [replace(side, text=subjects[0]), side]
             line = self.take_link(replace(link, left=chain.sides[0]), chain)
             if not link.has_cue("gradient", "hessian"):
@@ -300,7 +307,7 @@ class Planner:
         # After "f(x) when $x = 1$", a displayed "= 3" is not about x.
         last = current.lines[-1].link if current and current.lines else None
         is_after_condition = last and not last.formula.display and last.has_cue("supposes")
-        continues = bool(current and current.sides[0].text) and not clause.sides[0].text
+        continues = bool(current and current.sides[-1].text) and not clause.sides[0].text
         continues &= not (is_value or (formula.display and is_after_condition))
         chain = current if current and continues else Chain(clause.sides[:1])
         if (
@@ -358,6 +365,8 @@ class Planner:
             left = f"{left} ({self.context.objectives[-1].text})"
         if (tuples := _JACOBIAN.fullmatch(left)) and not re.search(r"[bp]matrix|array|\[", right):
             left = _determinant_of_partials(*(one.split(",") for one in tuples.groups()))
+        if left in _OF_A_MATRIX and (matrix := self.context.latest_matrix):
+            left = f"{left}({matrix.text})"
         conventions, fixed = conventions_for(self.context.layout)
         if _primes_are_derivatives(f"{left} = {right}", scope):
             conventions |= {Convention.PRIMES_DIFFERENTIATE}

@@ -56,6 +56,8 @@ class Equation:
             return True
         variables = {self.chain.variable} if self.chain.variable else self.context.variables
         is_calculation = line.chain.variable is not None or line.has_derivative
+        if line.role is Role.RESTATEMENT:  # y = sin x is no consequence of y′ = 0
+            is_calculation |= not variables.isdisjoint(written_names(line.step.right))
         return not is_calculation and (not variables or not names.isdisjoint(variables))
 
     @property

@@ -45,12 +45,15 @@ def announced(line: Line, right: Parsed) -> list[str]:
     if link.has_cue(*OF_MATRICES):
         return _of_matrices(line, right)
     is_second = link.has_cue("hessian", "curvature") or (
-        head is not None and head.written.base == "H" and not link.has_cue("defines", "supposes")
+        head is not None
+        and head.written.base in ("H", "Hessian", "hessian")
+        and not link.has_cue("defines", "supposes")
     )
     # After such words it may be of whichever function, by any variable.
     is_loose = link.has_cue("derivative", "curvature", "differentiates")
     is_loose &= not link.has_cue("stationary")
-    if not (is_second or is_loose or link.has_cue("gradient")):
+    is_named = head is not None and head.written.base.lower() in ("gradient", "jacobian")
+    if not (is_second or is_loose or is_named or link.has_cue("gradient")):
         return _rewritten(line, right)
     subjects = jacobian_of_system(line, right) if link.has_cue("gradient") else []
     for objective in islice(objectives(line), 1 + is_loose):
@@ -62,6 +65,16 @@ def announced(line: Line, right: Parsed) -> list[str]:
         partials = by if is_loose and len(by) > 1 else []
         subjects += [f"∇{'²' * is_second}{one} {operand}" for one in (*partials, *whole)]
     return subjects
+
+
+def answered(line: Line, asked: Line | None) -> list[str]:
+    """After "compute ∇f", the formula of "answer: …" is said to be ∇f."""
+    if asked is None or not line.link.has_cue("answers"):
+        return []
+    question = asked.step.parse(asked.step.right)
+    is_own = asked.context.part is line.context.part and question.tree.kind != "name"
+    is_whole = line.names <= free_names(line.step, question.text)
+    return [question.text] if is_own and is_whole else []
 
 
 def _rewritten(line: Line, right: Parsed) -> list[str]:

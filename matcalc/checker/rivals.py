@@ -30,6 +30,7 @@ from matcalc.notation.meaning.derivatives import NO_VARIABLE
 from matcalc.notation.meaning.families import sequence_of
 from matcalc.notation.printing import show_name
 from matcalc.notation.statements import key_of
+from matcalc.numeric.screen import Screen
 from matcalc.parsing.scope import Convention
 
 _CONJUGATE = re.compile(
@@ -215,7 +216,7 @@ class Rivals:
         link = self.line.link
         if link.has_cue("questioned", "denies"):
             yield Rival(costs.NOT_CLAIMED, "the text puts it as a question, or calls it false")
-        if link.has_cue("conditional") and self.difference.names and not link.has_cue("stationary"):
+        if link.has_cue("conditional") and self.difference.names:
             yield Rival(costs.UNREAD_STRUCTURE, f"{FAILS} is claimed under a condition in words")
         left = self.line.statement.left.tree if self.line.statement else None
         if (
@@ -356,7 +357,7 @@ class Rivals:
     def about_another(self) -> Iterator[Rival]:
         """An announced result may be that of a function other than the objective in scope."""
         line = self.line
-        if line.link.has_cue(*results.OF_MATRICES) and not line.other_subjects:
+        if line.link.has_cue("answers", *results.OF_MATRICES) and not line.other_subjects:
             return
         if line.head and line.head.parameters and not line.has_derivative and not self.is_derived:
             yield Rival(costs.GIVEN_BY_FORM, "it may define another function")
@@ -382,7 +383,7 @@ class Rivals:
         line, attempt, link = self.line, self.attempt, self.line.link
         if attempt.footing == "alone" and givens.is_differential_equation(line):
             yield Rival(costs.NOT_CLAIMED, NO_IDENTITY)
-        if line.stands_alone:
+        if line.stands_alone or self.contradicts_what_is_supposed:
             return
         if self.is_one_of_many:
             yield Rival(costs.NOT_CLAIMED, NO_IDENTITY)
@@ -413,7 +414,7 @@ class Rivals:
             is_next |= attempt.misses_every_root and not (attempt.has_one_source or has_branches)
             if not (is_next and (link.arrow or is_solved)):
                 is_said = is_next and (link.is_concluded or is_solution)
-                cost = costs.CONCLUDED_OTHERWISE if is_said else costs.ANOTHER_EQUATION
+                cost: float = costs.CONCLUDED_OTHERWISE if is_said else costs.ANOTHER_EQUATION
                 if not (is_next or self.is_closed or self.is_of_known_system):
                     cost = costs.FAR_EQUATION
                 yield Rival(cost, "it does not follow from the equation before it, as read")
@@ -454,12 +455,15 @@ class Rivals:
         is_bound &= not any(one.link.has_cue("universal") for one in (*line.earlier, line))
         open_names = self.difference.names - line.context.arbitrary - line.context.universal
         is_positive = line.statement is not None and (constant(line.statement.right.tree) or 0) > 0
+        is_positive &= not self.seeks_critical_points
         if self.finding.is_one_solution and is_positive and link.has_cue("worded"):
             yield Rival(costs.LOST_SOLUTION, "it has other solutions, which may not be positive")
         is_constraint = any(one.standing == "supposed" for one in attempt.equations[:1])
         if self.finding.is_one_solution and is_constraint and link.has_cue("stationary"):
             yield Rival(costs.NOT_CLAIMED, "it meets the constraint, but may not be the optimum")
-        if (is_bound and open_names) or self.finding.is_one_solution:
+        if (is_bound and open_names) or (
+            self.finding.is_one_solution and not self.seeks_critical_points
+        ):
             reason = f"{FAILS} the text may take a range of values for granted"
             yield Rival(costs.TACIT_RANGE if link.has_cue("worded") else costs.MISREADING, reason)
             if (
@@ -468,6 +472,28 @@ class Rivals:
                 and open_names.isdisjoint(line.context.variables)
             ):
                 yield Rival(costs.UNREAD_STRUCTURE, reason)  # as it does for a coefficient
+
+    @property
+    def seeks_critical_points(self) -> bool:
+        """Of a function of several variables, with no constraint: none of them is a length."""
+        questions, part = self.line.context.questions, self.line.context.part
+        question = questions.about()
+        if question is None or not question.is_numeric or len(question.variables) < 2:
+            return False
+        is_free = not (question.constraints or question.has_unread)
+        return is_free and question.name == "f" and not questions.is_mentioned("region", part)
+
+    @property
+    def contradicts_what_is_supposed(self) -> bool:
+        """The text's suppositions fix its left side, so that it cannot be one more equation."""
+        read, line, equations = self.finding.read, self.line, self.attempt.equations
+        is_supposed = {one.standing for one in equations} in ({"supposed"}, {"supposed", "derived"})
+        if not (read and is_supposed and line.statement and is_literal(line.statement.right.tree)):
+            return False
+        if line.role is not Role.OPENING or any(x.is_value or x.is_bound for x in equations):
+            return False
+        screen = Screen(read.relation.left, [*read.hypotheses, *read.premises])
+        return line.step.sign == "=" and screen.fixes(read.relation.left)
 
     @property
     def is_one_of_many(self) -> bool:
@@ -510,6 +536,8 @@ class Rivals:
         is_sibling = any(_is_sibling(one, line) for one in (*self.attempt.equations, *tried))
         is_sibling |= line.step.sign != "=" and line.link.has_cue("supposes")
         is_sibling &= not line.link.is_concluded
+        is_beside = line.link.has_cue("alternative") and line.role is Role.OPENING
+        is_sibling |= is_beside and any(x.chain is first.chain for x in self.neighbours[-1:])
         if is_sibling or any(
             line.statement and differences.is_variation(one.statement, line.statement)
             for one in self.attempt.equations
@@ -546,6 +574,7 @@ class Rivals:
 
     def unread(self) -> Iterator[Rival]:
         line, difference = self.line, self.difference
+        cost: float
         for term, what in difference.opaque.items():
             is_one_sided = term in difference.new or term in difference.lost
             cost = costs.UNREAD_MEANING if is_one_sided else costs.UNREAD_MENTION

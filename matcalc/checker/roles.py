@@ -283,10 +283,13 @@ def _is_update(line: Line, written: Written, right: Parsed) -> bool:
     tree = right.tree.bare
     terms = tree.parts if tree.kind == "sum" else ()
     is_stepping = any(term.kind == "name" and term.value.name == written.name for term in terms)
+    is_written = written.name in right.survey.names  # and not only in the definition of another
+    is_stepping |= bool(terms) and is_written and line.link.has_cue("worded")
     is_stepping |= (
-        bool(terms) and written.name in right.survey.names and line.link.has_cue("worded")
+        is_written
+        and line.link.has_cue("worded")
+        and (tree.kind == "fraction" or tree.value == "/")
     )
-    is_stepping |= line.link.has_cue("worded") and (tree.kind == "fraction" or tree.value == "/")
     return line.link.has_cue("updates") or (is_stepping and not line.link.arrow)
 
 
@@ -378,9 +381,20 @@ def _notation(line: Line) -> Head | None:
     return Head(written, parameters) if is_general and is_used else None
 
 
+def _is_derivative_of_known(line: Line) -> bool:
+    """Such a one may get a name before it is worked out: ∂L/∂z = δ₁ = …."""
+    assert line.statement is not None
+    left, definitions = line.statement.left, line.step.scope.definitions
+    owners = {owner for owner, _ in left.survey.differentiated}
+    is_delta = getattr(line.statement.right.tree.value, "base", "") in ("delta", "g")
+    return left.tree.kind == "derivative" and is_delta and bool(owners & definitions.keys())
+
+
 def names_its_result(line: Line, seen: set[str]) -> Written | None:
     """A calculation may end by naming its result: … = H."""
-    if line.is_first or line.statement is None or line.step.sign != "=":
+    if line.statement is None or line.step.sign != "=":
+        return None
+    if line.is_first and not _is_derivative_of_known(line):
         return None
     tree, scope = line.statement.right.tree, line.context.scope
     if tree.kind != "name":

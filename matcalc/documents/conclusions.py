@@ -342,10 +342,9 @@ def _about_points(sentence: Sentence, kind: re.Match[str]) -> tuple[int, Conclus
         value, listed = listed, []
     points = terms.spots(listed)
     if not (listed or value) and _PRONOUN.search(before) and not is_none:
-        if (
-            len(earlier := list(re.finditer(_LIST, before))) != 1
-            or "at " not in before[: earlier[0].start()]
-        ):
+        if len(earlier := list(re.finditer(_LIST, before))) != 1:
+            return None
+        if "at " not in before[: earlier[0].start()] and not re.match(rf"\W*{_LIST}:", before):
             return None
         points = terms.spots(
             sentence.within(opening + earlier[0].start(), opening + earlier[0].end())

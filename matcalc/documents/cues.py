@@ -101,6 +101,7 @@ _ANYWHERE: dict[Cue, re.Pattern[str]] = {
     "inverse": re.compile(rf"{_ITSELF}\binverse{_IS}"),
     "determinant": re.compile(rf"{_ITSELF}\bdeterminant{_IS}"),
     "characteristic": re.compile(rf"{_ITSELF}\bcharacteristic polynomial{_IS}"),
+    "minor": re.compile(r"\bleading (?:principal )?minors?\b"),
     "descends": re.compile(r"\b(?:gradient|steepest) descent\b"),
     "differentiates": re.compile(
         r"\bdifferentiating\b|\btak(?:e|ing) (?:the )?(?:partial )?(?:derivative|gradient)"
@@ -140,6 +141,9 @@ _AFTERWARDS: dict[Cue, re.Pattern[str]] = {
         r"|^\W*(?:wrong|false)\W*$"
     ),
 }
+_TASK = r"(?:compute|find|calculate|evaluate|determine|derive|simplify|what is)"
+_ASKED_FOR: dict[str, Cue] = {"gradient": "gradient", "jacobian": "gradient", "hessian": "hessian"}
+_ASKED_FOR |= dict.fromkeys(("derivative", "differentiate"), "derivative")
 _QUIZ = re.compile(r"\btrue (?:or|/) ?false\b|\bprove or disprove\b")
 _ASKS_FOR_A_CHECK = re.compile(r"\b(?:what|where|find|spot|is (?:this|it|my)|am i|anything)\b")
 _JOINER = re.compile(r"[\s,;]*(?:(?:and|or|as well as|i\.e\.|that is)[\s,]*)?")
@@ -206,12 +210,25 @@ def announced(sentence: str) -> Cues:
     """What the next formula is, if the sentence so far ends like "the gradient of f is"."""
     if re.search(rf"\b(?:minimi|maximi)[sz]e{_NOW}", sentence):
         return frozenset({"optimizes"})
+    if re.search(rf"\b{_TASK}{_NOW}", sentence):
+        return frozenset({"asks"})
+    if re.search(rf"(?:^\W*|\b(?:the|final|my|our) )(?:answer|result)(?: is|:){_NOW}", sentence):
+        return frozenset({"answers"})
     if re.search(rf"\b(?:gives|yields|we (?:get|obtain|have)){_NOW}", sentence):
         return leading(sentence) & {"differentiates"}
     is_said = re.search(rf"\w{_IS}", sentence[-120:])
     if is_said and re.search(r"gradient|hessian", sentence):
         is_said = re.search(rf"(?:gradient|hessian){_IS}", sentence)
     return leading(sentence).intersection(ANNOUNCEMENTS) if is_said else frozenset()
+
+
+def asked_for(sentence: str) -> Cues | None:
+    """What an answer must be after "find the gradient of …". None if nothing is asked."""
+    if not re.search(rf"\b{_TASK}\b|^\W*differentiate\b", sentence):
+        return None
+    named = [word for word in re.findall(r"\w+", sentence) if word in _ASKED_FOR]
+    is_all = re.search(rf"{_TASK} the (?:\w+) of\b(?!.*\b(?:at|and)\b)|^\W*differentiate", sentence)
+    return frozenset([_ASKED_FOR[named[0]]] if len(named) == 1 and is_all else [])
 
 
 def trailing(words: str) -> Cues:
@@ -243,7 +260,17 @@ def inherited(previous: Cues, opening: str, words: str, apart: bool, has_then: b
 
     `apart` says that the new formula stands on a line of its own, and the one before did not.
     """
-    previous -= {*ANNOUNCEMENTS, "zeroes", "alternative", "or", "universal", "rewrites", "equals"}
+    previous -= {
+        *ANNOUNCEMENTS,
+        "asks",
+        "answers",
+        "zeroes",
+        "alternative",
+        "or",
+        "universal",
+        "rewrites",
+        "equals",
+    }
     if not _JOINER.fullmatch(words):
         if words.endswith(" and") and not _CLAUSE.search(words):
             return previous & {"defines", "supposes", "goal"}

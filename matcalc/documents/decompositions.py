@@ -321,6 +321,19 @@ def stated_eigenvalues(
                 yield Formula(claim, [place] * len(claim), cues=cues)
 
 
+def stated_minors(sentence: str, mentions: Sequence[Mention], _: object) -> Iterator[Formula]:
+    """Δ₁ = 4 and Δ₂ = 20, from "the leading minors are 4 and 20"."""
+    match = re.search(
+        r"leading (?:principal )?minors(?: of ⟦\d+⟧)?(?: are)? ?:?((?:[ ,]|and|⟦\d+⟧)+)", sentence
+    )
+    listed = [mentions[int(at)] for at in re.findall(r"\d+", match[1])] if match else []
+    values = [(item.strip(), place) for text, place in listed for item in text.split(",")]
+    if len(values) > 1 and all(_EXACT_NUMBER.fullmatch(value) for value, _ in values):
+        for size, (value, place) in enumerate(values, 1):
+            claim = f"Δ_{size} = {value}"
+            yield Formula(claim, [place] * len(claim), cues=frozenset({"minor", "worded"}))
+
+
 _CALLED_EIGENVECTOR = (
     re.compile(
         r"eigenvectors?(?: (?:for|corresponding to|associated with) ⟦\d+⟧)?"

@@ -43,7 +43,7 @@ _MATH_WORDS = {*GREEK, *FUNCTIONS} | set(
     re.findall(
         r"\S+",
         "tr trace det logdet inv pinv rank diag sum mean vec kron dot norm softmax logsumexp grad"
-        " hess nabla partial eye ones zeros ln max min argmin argmax lambda_ prod const",
+        " hess nabla curl div partial eye ones zeros ln max min argmin argmax lambda_ prod const",
     )
 )
 _NAMES = ("One", "Two", "Who", "How", "You", "New", "Add", "Say", "Yes", "Our", "Its", "you")
@@ -69,6 +69,12 @@ _SPOKEN_AFTER = re.compile(
 _SIZE_AFTER_ARTICLE = re.compile(r"[aA] +(?=\w+ ?(?:[×x]|\\times) ?\w+ +[a-z]{{3}})")
 _OTHER_MATHEMATICS = re.compile(rf"\s+{MATH}")
 _MATRIX_ROW_END = re.compile(r"(?<=[^\s\[;,])[ \t]*+\n(?!\s*[\];])")
+# A matrix that is drawn with one pair of brackets to a line.
+_NEXT_MATRIX_ROW = re.compile(
+    r"(?<=[\w)])[ ]?\][ \t]*\n[ \t]*\[(?=[^\[\]=\n]{1,200}\][ \t.,]*(?:\n|\Z))"
+)
+_BEFORE_MATRIX = re.compile(r"(?<==)[ \t]*\n[ \t]*(?=\[)")
+_TYPED_ARROW = re.compile(r"(?<= )<-(?= )")
 _NAME = re.compile(r"[^\s'*/+^-]{1,12}(?:\([^()]*\))?")
 _OPENING = ("(", "[", "{", "\\{", "⟨", "\\langle")
 _CLOSING = (")", "]", "}", "\\}", "⟩", "\\rangle")
@@ -93,6 +99,11 @@ class _Token:
 class Undelimited:
     def __init__(self, text: Text, sources: Sources, blocks: Table[Block], latex: bool) -> None:
         self._latex = latex
+        text = (
+            text.sub(_NEXT_MATRIX_ROW, "; ").sub(_BEFORE_MATRIX, " ")
+            if "[" in text.string
+            else text
+        )
         self._text, self._string = text, text.string
         self._sources, self._blocks = sources, blocks
 
@@ -113,7 +124,7 @@ class Undelimited:
         has_word = any(token.role is _Role.NAME for token in run)
         if self._latex and has_word and MATH not in self._string[start:end]:
             return None  # an option of some command, such as `fill=gray`
-        source = self._with_inner_mathematics(start, end)
+        source = self._with_inner_mathematics(start, end).sub(_TYPED_ARROW, "←")
         if not any(token.kind not in ("sign", "operator") for token in run):
             if run[0].text != "=":
                 return None  # an arrow or the like between words
@@ -121,8 +132,19 @@ class Undelimited:
         if self._is_partly_spoken(run):
             if all(token.text in "<>->→" for token in run if token.kind == "sign"):
                 return None
-            return start, end, self._sources.skipped(source, "a side is written partly in words")
+            skipped = self._sources.skipped(source, "a side is written partly in words")
+            return start, end, skipped + self._rest_of_chain(run)
         return start, end, stand_in(source, None, self._sources, self._blocks)
+
+    def _rest_of_chain(self, run: list[_Token]) -> Text:
+        """Whatever the words before it are, "slope = 6/3 = 2" claims that 6/3 = 2."""
+        equals = [token for token in run if token.text in ("=", "≈")]
+        after = self._string[run[-1].end : run[-1].end + 2]
+        is_whole = len(equals) > 1 and not re.search(r"[^\W\d]", after.partition("\n")[0])
+        if not is_whole or any(x.role is _Role.NAME for x in run if x.start > equals[0].start):
+            return self._text[:0]
+        source = self._with_inner_mathematics(equals[0].end, run[-1].end).strip()
+        return stand_in(source, None, self._sources, self._blocks)
 
     def _symbols(self, run: list[_Token], whole_line: bool) -> Change | None:
         """Mathematics without a relation: the subject of a fact, or the first line of a chain."""
@@ -224,6 +246,8 @@ def _name_operands_in_brackets(line: list[_Token]) -> None:
 def _role(word: _Token, before: _Token, after: _Token, string: str) -> _Role:
     if word.text in ("a", "A", "I"):
         return _Role.PROSE if _is_article(word, before, after, string) else _Role.MATH
+    if word.text == "Is" and before.role is _Role.PROSE and after.kind == "word":
+        return _Role.PROSE  # a question begins; elsewhere it is I times s
     if word.text.lower() in _ALSO_NOUNS and after.start > word.end and after.kind != "operator":
         # "the norm ‖x‖ = …" names a quantity; "so rank X = n" applies a function.
         is_noun = before.kind == "word" and before.role is _Role.PROSE

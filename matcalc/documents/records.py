@@ -28,6 +28,9 @@ Cue = Literal[
     "inverse",  # its inverse is
     "determinant",
     "characteristic",  # polynomial
+    "asks",  # "compute …", before a formula with no sign
+    "answers",  # "answer: …"
+    "minor",  # the leading principal minors
     "descends",  # gradient descent
     "questioned",  # one of the options of a multiple-choice question
     "differentiates",  # taking the derivative, we get

@@ -37,6 +37,10 @@ _REMARK_IN_BRACKETS = re.compile(
 )
 _TAG = r"\(\s*(?:\d{1,3}(?:\.\d{1,3})?[a-z]?|\*+|\\ast|\\star|\\dagger)\s*\)"
 _LEADING_TAG = re.compile(rf"^{_TAG}\s+(?=[A-Za-z\\∇∂])(?!{signs.OPERATOR}|{signs.SIGN})")
+_SIZE = r"(?:[NMDKnmdkp]|\d{1,4})"
+_TRAILING_SIZE = re.compile(  # as in G = XᵀY (N × M)
+    rf"(?<=[^\W\d]) \((?!\d+\D+\d+\)){_SIZE} ?(?:x|×|\\times) ?{_SIZE}\)(?=[.,]?\Z)"
+)
 _TRAILING = re.compile(r"(?:(?<!\\right)(?<!\.\.)\.|[,;:。；\s]|(?<!\\)\\)\Z")
 _POINT = re.compile(r"[A-Z]?\(\s*-?[\d.]+\s*(?:,\s*-?[\d.]+\s*)+\)[\s.,]*")
 _ONLY_DOTS = re.compile(r"(?:\\[vcld]?dots|[.…⋮\s])*")
@@ -308,7 +312,9 @@ def finish(row: Row) -> None:
         text = piece.text.sub(_SPACES, " ").strip()
         if not piece.words:
             text = text.sub(_SPLIT_BRACKET, lambda match: match[1] or "")
-            text = text.sub(_LEADING_TAG, "").sub(re.compile(r"^[,;\s]+"), "")
+            text = (
+                text.sub(_TRAILING_SIZE, "").sub(_LEADING_TAG, "").sub(re.compile(r"^[,;\s]+"), "")
+            )
             for _ in range(10):
                 if not _TRAILING.search(text.string, max(0, len(text) - 1)):
                     break

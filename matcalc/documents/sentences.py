@@ -50,6 +50,7 @@ class Assembler:
         self._lead_in = ""  # the sentence before, if it had no formula
         self._last_formulas = range(0)  # the entries of the last sentence that had any
         self._among_choices = False
+        self._asked_for: Cues = frozenset()  # by the latest task
 
     def read(self, text: Text) -> None:
         for match in _ALONE.finditer(text.string):
@@ -103,7 +104,9 @@ class Assembler:
         self._last_block = None
         if isinstance(mark, Scope):
             self._lead_in = ""
-            self._among_choices &= mark.part and not re.match(r"(?i)\W*(sol|ans)", mark.title)
+            is_solution = re.match(r"(?i)\W*(sol|ans)", mark.title)
+            self._among_choices &= mark.part and not is_solution
+            self._asked_for = self._asked_for if is_solution else frozenset()
 
     def _sentence(self, text: Text, is_question: bool = False) -> None:
         if not text.string.strip():
@@ -121,6 +124,8 @@ class Assembler:
         if cues.rejects_previous(prose):
             self._deny_last_formulas()
         self._among_choices |= cues.offers_choices(prose)
+        if (asked := cues.asked_for(prose)) is not None:
+            self._asked_for = asked
         place = self._sources.place(next((at for at in text.strip().origins if at >= 0), 0))
         if layout := cues.stated_layout(prose):
             self._entries.append(Layout(layout, place))
@@ -162,6 +167,7 @@ class Assembler:
                 own = own - {"defines"} | {"stationary"}
             found = own
             own |= _announced(text, offsets, blocks, index)
+            own |= self._asked_for if "answers" in own else set()
             own |= {"worded"} if re.search(r"[^\W\d]{2}", prose) else set()
             own |= (
                 {"questioned"}
@@ -173,7 +179,8 @@ class Assembler:
                 place = mentions[index].place
                 if not _DECLARATION.match(block.text):  # "a vector $∈ ℝⁿ$" claims nothing
                     self._entries.append(Skipped(place, "its left side is in words", block.text))
-                continue
+                if not _drop_first_sign(block):
+                    continue
             explains = explains and bool(own & _EXPLAINING) and not signs.continues(block.text)
             explains = explains and (not block.display or "defines" in own)
             # In "when a, X, when b, Y", each condition stands before its formula.
@@ -181,9 +188,13 @@ class Assembler:
             explains &= not (opening in (["when"], ["if"]) and opening[0] in gap.split())
             entries = [*self._block(block, own | cues.trailing(words[number + 1]))]
             self._add_block(entries, stated.get(index, []), explains)
-        if "eigen" in prose or "singular value" in prose:
+        if re.search("eigen|singular value|minors", prose):
             said = facts.with_bare_numbers(facts.numbered(text.string, mentions), mentions, place)
-            for claims in (decompositions.stated_eigenvalues, decompositions.stated_eigenvectors):
+            for claims in (
+                decompositions.stated_eigenvalues,
+                decompositions.stated_eigenvectors,
+                decompositions.stated_minors,
+            ):
                 self._entries += [*claims(*said, self._entries)]
         self._lead_in = "" if chosen else prose
         if chosen:
@@ -201,7 +212,8 @@ class Assembler:
             return False
         if block.has_relation or any(row.marks for row in block.rows):
             return True
-        if block.delimited and (block.display or _announced(text, offsets, blocks, index)):
+        announced = _announced(text, offsets, blocks, index)
+        if (block.delimited and (block.display or announced)) or announced & {"asks", "answers"}:
             return True
         if index + 1 == len(blocks) or not signs.continues(blocks[index + 1].text):
             return False
@@ -308,7 +320,7 @@ def _announced(text: Text, offsets: list[int], blocks: list[Block], index: int) 
         subject = blocks[index - 1]
         if not (subject.has_relation or re.fullmatch(r"\\?\w+(\([^()]*\))?", subject.text.strip())):
             return frozenset()
-    return cues.announced(words)
+    return cues.announced(words) - ({"asks"} if blocks[index].has_relation else set())
 
 
 def _has_words_for_a_side(before: str, block: Block) -> bool:
@@ -317,6 +329,15 @@ def _has_words_for_a_side(before: str, block: Block) -> bool:
     if block.display or not signs.continues(text) or signs.starts_with_arrow(text):
         return False
     return bool(re.search(rf"[\w{MATH}]$", before)) and not _CHAIN_GOES_ON.search(before[-20:])
+
+
+def _drop_first_sign(block: Block) -> bool:
+    """Whatever the words before it are, "= 6/3 = 2" claims that 6/3 = 2."""
+    first, found = block.rows[0].main, signs.relations(block.text)
+    if first is None or len(found) < 2:
+        return False
+    first.text = first.text[found[0].end() :].strip()
+    return True
 
 
 def _take_operator_word(before: Text, block: Block) -> None:

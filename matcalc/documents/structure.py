@@ -51,7 +51,8 @@ _EMPHASIS = re.compile(
 _HTML = re.compile(
     r"</?(?:(?:p|div|br|hr|li|ul|ol|tr|td|th|table|details|summary|center|h[1-6]|blockquote)"
     r"|(?P<inline>a|b|i|u|em|strong|span|font|img|small|mark))(?:\s+[\w-]+\s*=[^<>]{0,2000}|\s*/)?>"
-    r"|(?P<attributes>\{[#.][A-Za-z][^{}\n]{0,200}\}|\{(?:width|height)=[^{}\n]{0,200}\}|\[\[|\]\])"
+    r"|(?P<attributes>\{[#.][A-Za-z][^{}\n]{0,200}\}|\{(?:width|height)=[^{}\n]{0,200}\})"
+    r"|\[\[(?=[^\[\]\n]*[^\W\d]{3})(?P<wiki>[^\[\]\n]{1,200})\]\]"  # a matrix has several rows
 )
 _TABLE = re.compile(r"^.*\|.*\n[ \t]*\|?[ :]*--[-:| ]*\n(?:.*\|.*\n)*", re.MULTILINE)
 _LINE_START = re.compile(
@@ -188,9 +189,8 @@ def _without_markdown(text: Text, kind: str, sources: Sources) -> Text:
 
 
 def _without_tag(match: re.Match[str]) -> str:
-    if match[0] in ("[[", "]]"):  # a wiki link, or a matrix written as in NumPy
-        inside = match.string[max(0, match.start() - 3) : match.end() + 3]
-        return "" if re.search(r"\[\[[^\W\d]{3}|[^\W\d]{3}\]\]", inside) else match[0]
+    if match["wiki"]:
+        return match["wiki"]
     return "" if match.lastgroup else "\n"
 
 

@@ -124,3 +124,28 @@ def within_bounds(finding: Finding, bounds: list[Statement]) -> Finding:
     is_hoped = bounds and read.reading.needs and finding.holds and not step.given
     bounded = judge_literally(replace(step, given=tuple(bounds))) if is_hoped else finding
     return bounded if bounded.status == "undecided" else finding
+
+
+def has_wrong_antiderivative(finding: Finding) -> bool:
+    """In ∫ₐᵇ f = [F]ₐᵇ, a slip in a term of F hides if that term is the same at a and b."""
+    step, read = finding.step, finding.read
+    if read is None or not read.reading.analysis or step.premises or step.given:
+        return False
+    sides = read.statement[::2]
+    found = [[x for x in side.tree.walk() if x.binds and x.parts[2:]] for side in sides]
+    if [[x.kind for x in some] for some in found] != [["moment"], ["at"]]:
+        return False
+    (integral,), (bracket,) = found
+    is_whole = all(side.tree.bare.kind != "sum" for side in sides)
+    if not is_whole or list(map(repr, integral.parts[1:])) != list(map(repr, bracket.parts[1:])):
+        return False
+    left, right = (
+        f"{side.text[: node.parts[1].start]}{{\\zeta}}{side.text[node.parts[1].end :]}"
+        for side, node in zip(sides, (integral, bracket), strict=True)
+    )
+    freed = judge_literally(replace(step, left=left, right=right))
+    return (
+        freed.status == "refuted"
+        and bool(freed.read and not freed.read.reading.opaque)
+        and not freed.doubts
+    )

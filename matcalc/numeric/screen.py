@@ -117,11 +117,11 @@ class Screen:
                     return False
         return bool(statuses)
 
-    def fixes(self, symbol: Symbol) -> bool:
+    def fixes(self, x: Expr) -> bool:
         """It is one and the same number at all the points."""
         with working_precision(self._sampler.bits), contextlib.suppress(NoValue):
-            values = [one.values(symbol)[0] for one in self._evaluators] if symbol.is_scalar else []
-            return len(values) > 1 and all(compare(values[0], x, 0) != "fails" for x in values[1:])
+            values = [one.values(x)[0] for one in self._evaluators] if x.is_scalar else []
+            return len(values) > 1 and all(compare(values[0], y, 0) != "fails" for y in values[1:])
         return False
 
     def by_entry(self, candidate: Expr, by_columns: bool = False) -> list[str]:

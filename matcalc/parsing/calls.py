@@ -283,7 +283,7 @@ def _is_used_alone(parser: Parser, first: int) -> bool:
 def function(parser: Parser) -> Syntax:
     token = parser.take()
     name = token.value
-    if name in ("sum", "prod") and parser.token.kind == "_":
+    if name in ("sum", "prod") and (parser.token.kind == "_" or _is_typed_sigma(parser)):
         token.kind = "∏" if name == "prod" else token.kind
         parser.jump(parser.at - 1)
         return operators.prefix_operator(parser)
@@ -319,6 +319,15 @@ def function(parser: Parser) -> Syntax:
     if exponent.bare.kind != "number":
         raise parser.error("a function can be raised only to a whole number", token)
     return parser.node("power", ".^", (applied, exponent), token.start)
+
+
+def _is_typed_sigma(parser: Parser) -> bool:
+    """In `sum x_i y_i` and `sum (y_i - b)^2`, unlike `sum(y - b)^2`, it takes the whole term."""
+    if parser.numpy or not parser.token.spaced:
+        return False
+    is_bracket = parser.token.kind == "("
+    inside = parser.tokens[parser.at : parser.matching(parser.at) if is_bracket else parser.at + 3]
+    return any(a.kind == "_" and b.value in ("i", "j") for a, b in itertools.pairwise(inside))
 
 
 def _arguments(parser: Parser, name: str) -> list[Syntax]:

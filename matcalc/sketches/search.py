@@ -210,7 +210,7 @@ class Trial:
         """Its facts leave no symbol of its right side free, so that some number must mend it."""
         points = [one for one in map(self._point, range(2)) if one is not None]
         values = [one.value(self.claim.sides[1], self._place) for one in points]
-        is_fixed = len(values) == 2 and bool(np.isclose(*values, rtol=_TOLERANCE))
+        is_fixed = len(values) == 2 and bool(np.isclose(values[0], values[1], rtol=_TOLERANCE))
         return is_fixed and len(self.symbols) <= bool(self.claim.premise)
 
     def _tried(self, sketch: Sketch, changes: list[Change]) -> Value:
