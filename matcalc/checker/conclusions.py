@@ -92,7 +92,6 @@ class Concluded:
 
     def rivals(self) -> Iterator[Rival]:
         said, question, context = self.said, self.question, self.context
-        yield Rival(costs.MISREADING, "it may have been misread")
         if self._has_unread_region or (said.kind in _CURVATURES and question.constraints):
             yield Rival(costs.UNREAD_MEANING, "it may be meant on a region that was not read")
         is_piece = context.questions.is_mentioned("piece", context.part) or context.part.is_case

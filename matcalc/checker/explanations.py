@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from matcalc.checker import costs, verdicts
@@ -131,13 +131,20 @@ def explain_conclusion(concluded: Concluded) -> Claim:
     place, (status, reason, is_omission) = concluded.said.place, concluded.outcome()
     verdict = "unchecked" if status == "open" or status == "false" else status
     claim = Claim(*place[1:3], concluded.said.text, verdict, place.file, place.cell, reason)
-    if status == "false":
-        rival = min(concluded.rivals(), key=lambda one: one.cost)
-        slip = costs.LOST_SOLUTION if is_omission else costs.OTHER_NUMBER
-        if rival.cost - slip >= costs.MARGIN:
-            claim.verdict, claim.cause = "wrong", "other"
-        else:
-            claim.reason = f"{reason}, but {rival.reason}"
+    if status != "false":
+        return claim
+    slip = costs.LOST_SOLUTION if is_omission else costs.OTHER_NUMBER
+    return explain_contradicted(claim, concluded.rivals(), slip)
+
+
+def explain_contradicted(claim: Claim, rivals: Iterable[Rival], slip: float) -> Claim:
+    """For words, of which no repair is sought. The claim's reason says what is true instead."""
+    rival = min([*rivals, Rival(costs.MISREADING, "it may have been misread")])
+    if rival.cost - slip >= costs.MARGIN:
+        claim.verdict, claim.cause = "wrong", "other"
+    else:
+        claim.reason = f"{claim.reason}, but {rival.reason}"
+        claim.suspect = rival.cost - slip >= costs.SUSPICION
     return claim
 
 

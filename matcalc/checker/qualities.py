@@ -6,11 +6,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from matcalc.checker import costs
 from matcalc.checker.conclusions import relations_in
 from matcalc.checker.context import Context
+from matcalc.checker.explanations import explain_contradicted
 from matcalc.checker.lines import Line
 from matcalc.checker.questions import key_of, with_unknowns
 from matcalc.checker.record import Record
+from matcalc.checker.rivals import Rival
 from matcalc.documents import signs, terms
 from matcalc.documents.records import Conclusion
 from matcalc.errors import MatcalcError
@@ -247,11 +250,9 @@ class Attributed:
             or any(re.match(r"⟨|<|\\langle", one.step.left) for one in self.lines)
             or (self._written_last() - defined) & scope.definitions.keys(),
         }
-        if doubt := self.doubt or next((words for words, is_so in doubts.items() if is_so), ""):
-            claim.reason, claim.suspect = f"{claim.reason}, but {doubt}", True
-        else:
-            claim.verdict, claim.cause = "wrong", "other"
-        return claim
+        found = filter(None, [self.doubt, *(words for words, is_so in doubts.items() if is_so)])
+        rivals = [Rival(costs.SLIGHT_DOUBT, words) for words in found]
+        return explain_contradicted(claim, rivals, costs.OTHER_NUMBER)
 
 
 def _parts(predicate: str) -> Iterator[tuple[bool, list[Meaning]]]:

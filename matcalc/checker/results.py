@@ -45,15 +45,12 @@ def announced(line: Line, right: Parsed) -> list[str]:
     if link.has_cue(*OF_MATRICES):
         return _of_matrices(line, right)
     is_second = link.has_cue("hessian", "curvature") or (
-        head is not None
-        and head.written.base in ("H", "Hessian", "hessian")
-        and not link.has_cue("defines", "supposes")
+        head is not None and head.written.base == "H" and not link.has_cue("defines", "supposes")
     )
     # After such words it may be of whichever function, by any variable.
     is_loose = link.has_cue("derivative", "curvature", "differentiates")
     is_loose &= not link.has_cue("stationary")
-    is_named = head is not None and head.written.base.lower() in ("gradient", "jacobian")
-    if not (is_second or is_loose or is_named or link.has_cue("gradient")):
+    if not (is_second or is_loose or link.has_cue("gradient")):
         return _rewritten(line, right)
     subjects = jacobian_of_system(line, right) if link.has_cue("gradient") else []
     for objective in islice(objectives(line), 1 + is_loose):

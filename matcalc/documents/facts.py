@@ -214,6 +214,7 @@ def statements(prose: str, mentions: Sequence[Mention]) -> Iterator[tuple[int, S
             mean = rf"\frac{{1}}{{n}} \sum_{{i=1}}^n {barred[1] or barred[2]}_i"
             yield int(match[1]), Relationship(mention.text, ":=", mean, mention.place)
     sentence = _OF_PARTS.sub(r"\2 has \3 \1", sentence)
+    sentence = re.sub(r"\b(?:known|fixed|given)(?:,| and)(?= [a-z])", "", sentence)
     phrases = [_Phrase(m.lastgroup or "", m[0], m.start()) for m in _PHRASE.finditer(sentence)]
     positions = {phrase.start: position for position, phrase in enumerate(phrases)}
     for group in re.finditer(_LIST, sentence):

@@ -321,7 +321,7 @@ def _is_article(word: _Token, before: _Token, after: _Token, string: str) -> boo
         return False
     if word.text == "a" and after.text in _KINDS_OF_SYMBOL:
         return True
-    starts_sentence = before.text in ("", ".", ":", ",")
+    starts_sentence = before.text in ("", ".", ":") or (before.text == "," and word.text != "A")
     return starts_sentence or (word.text != "A" and before.role is _Role.PROSE)
 
 

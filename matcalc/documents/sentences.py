@@ -320,6 +320,10 @@ def _announced(text: Text, offsets: list[int], blocks: list[Block], index: int) 
         subject = blocks[index - 1]
         if not (subject.has_relation or re.fullmatch(r"\\?\w+(\([^()]*\))?", subject.text.strip())):
             return frozenset()
+    if named := re.match(
+        r"(?i)(?:\\text\w*\{)?(hessian|gradient|jacobian)\}? ?=", blocks[index].text
+    ):
+        words = f"the {named[1].lower()} is"
     return cues.announced(words) - ({"asks"} if blocks[index].has_relation else set())
 
 

@@ -6,7 +6,9 @@ from checker.labelled import twins
 import matcalc as mc
 
 PAIRS = [
-    pair for kind in ("results", "sources", "topics") for pair in twins(f"twins_of_{kind}.txt")
+    pair
+    for kind in ("answers", "results", "sources", "topics")
+    for pair in twins(f"twins_of_{kind}.txt")
 ]
 
 

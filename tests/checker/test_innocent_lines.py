@@ -1,0 +1,64 @@
+"""Right lines that fail as read, and that one edit would mend. None of them is a slip."""
+
+import pytest
+
+import matcalc as mc
+
+OF_ANOTHER_CASE = [
+    "A = [[2, 1], [1, 2]]\nFor λ = 3: (A − 3I)v = 0 gives −v1 + v2 = 0.\n"
+    "For λ = 1: (A − I)v = 0 gives v1 + v2 = 0.",
+    r"Minimise $h(x) = \frac12(x-v)^2 + \lambda|x|$, with $\lambda>0$."
+    "\nCase $x>0$: $h'(x) = x - v + \\lambda = 0$, so $x = v-\\lambda$."
+    "\nCase $x<0$: $h'(x) = x - v - \\lambda = 0$, so $x = v+\\lambda$."
+    "\nOtherwise the minimiser is $x=0$.",
+    r"Reflect it. Thus $\lambda = -1$. Now take $v$ in the mirror, which stays where it is. "
+    r"$$w = v \quad \therefore \lambda = 1$$",
+    r"Here $b_{ij} = 0$ for all $i < j$. The diagonal gives $a_{jj}b_{jj} = 1$.",
+    r"Define $e_i = 1$ if $x_i$ is positive. Then $\langle x, e \rangle = \sum_i |x_i|$.",
+]
+BESIDE_ITS_LIKE = [
+    r"It is stationary, so we obtain $$\phi_1 + \phi_2 < 1, \qquad \phi_2 - \phi_1 < 1$$",
+    "Minimise 4L + 9K subject to LK = 36.\nThe first-order conditions are 4 = λK and 9 = λL.",
+    r"Let $y = e^{rt}$ in $y'' + 9y = 0$. $$r^2 + 4r + 4 = 0$$",
+]
+WITH_SYMBOLS_PUT_IN = [
+    r"$$\beta_0+\beta_1 x > \ln 4 \Longrightarrow 1+2x > \ln 4$$",
+    "1 = A(x + 2) + B(x − 2), so A = 1/4 and B = −1/4.",
+    r"$$\int y^2 dy = \int 5 dx$$ $$\frac{1}{15} y^3 = x + C$$ $$y = \sqrt[3]{15x + C}$$",
+]
+IN_OTHER_NOTATION = [
+    "The digits in the order of their difficulty are: $3 > 5$.",
+    "autocorrelation at lag 2 = 0.6^2 = 0.36",
+    r"$$\frac{1}{2^{5}.3} = \frac{1}{96}$$",
+    "u = x + y, v = x − y.\nSo dx dy = (1/2) du dv.",
+    "Solve $y' + 2y = 6$. The factor is $e^{2t}$, so $(e^{2t}y)' = 6e^{2t}$.",
+    "x^2 + y^2 = 100\n2x x' + 2y y' = 0\ny' = -x x'/y",
+    r"Its cost is $$3x^3 + x^2 = 3x^3 + O(x^2)$$",
+]
+
+
+@pytest.mark.parametrize(
+    "text", OF_ANOTHER_CASE + BESIDE_ITS_LIKE + WITH_SYMBOLS_PUT_IN + IN_OTHER_NOTATION
+)
+def test_it_is_not_accused(text):
+    claims = mc.check(text).claims
+    assert claims and not any("internal" in claim.reason for claim in claims)
+    assert "wrong" not in [claim.verdict for claim in claims]
+
+
+def test_limits_do_not_hide_a_wrong_antiderivative():
+    line = r"$$\int_0^\pi \cos 2x\,dx = \left[\frac{\sin 2x}{%s}\right]_0^\pi = 0$$"
+    assert not any(claim.fails for claim in mc.check(line % 2).claims)
+    line = r"$$\int_0^\pi (1 - \cos 2x)\,dx = \left[x - \frac{\sin 2x}{%s}\right]_0^\pi$$"
+    assert mc.check(line % 2).holds
+    assert [claim.mark for claim in mc.check(line % 4).claims] == ["suspect"]
+
+
+@pytest.mark.parametrize("text", ["first stage slope = 6/3 = 3", "Their sum $= 6/3 = 3$."])
+def test_a_chain_is_checked_after_a_side_in_words(text):
+    assert [claim.verdict for claim in mc.check(text).claims] == ["unchecked", "wrong"]
+
+
+def test_a_new_function_does_not_follow_from_a_derivative_that_nobody_set_to_zero():
+    claims = mc.check("(a) y = ln(1 + x^2), y' = 2x/(1 + x^2)\n(b) y = sin(3x^2)").claims
+    assert [claim.verdict for claim in claims] == ["assumed", "proved", "assumed"]
