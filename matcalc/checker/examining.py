@@ -40,6 +40,7 @@ from matcalc.parsing.scope import Definition, Parsed, Statement
 
 _MOST_PREMISE_SETS = 5
 _MOST_OPEN_TRIES = 2
+_MOST_FOREIGN = 2  # symbols of a far source that the line lacks; more hardly ever cancel
 _MOST_LAYERS = 3
 _EFFORT_ALONE, _EFFORT_ON_OTHERS = 600_000, 40_000  # for one try
 _TOO_LARGE = "it is too large to decide"
@@ -286,6 +287,9 @@ class Examination:
             if any(more.issuperset(premises) for more in tried):
                 continue
             if count and not self.is_worth_trying(premises):
+                continue
+            foreign = {name for one in premises for name in one.names} - self.line.names
+            if len(foreign) > _MOST_FOREIGN and not self.record.is_latest(premises[0], self.line):
                 continue
             if any(self.is_own_fault(one.finding) for one in self.tries[:1]):
                 break

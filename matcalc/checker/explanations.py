@@ -190,7 +190,7 @@ def _explained(examination: Examination, attempt: Try) -> Explanation:
     is_brief = rival.cost <= costs.SYMBOL_EDIT  # only the smallest edits could convict
     is_hopeless = rival.cost <= costs.UNUSED_EQUATION and attempt.finding.has_stray_symbol
     may_be_typo = attempt.footing in ("alone", "carried") and len(attempt.finding.lone_symbols) == 1
-    if rival.cost <= costs.SMALL_EDIT or (is_hopeless and not may_be_typo):
+    if rival.cost < costs.SMALL_EDIT + costs.SUSPICION or (is_hopeless and not may_be_typo):
         return Explanation(attempt, every)
     depth: Depth = "small" if is_brief else "near" if rival.cost <= costs.NO_EDIT else "any"
     depth = "letter" if is_hopeless else depth

@@ -252,7 +252,7 @@ class Record:
             yield (latest, *system, *bounds)
         others = [one for one in equations if one not in (latest, alike)][:3]
         yield from ((one, *bounds) for one in others if names <= one.names)
-        yield from ((latest, one, *bounds) for one in others if [one] != system)
+        yield from ((latest, one, *bounds) for one in others[:1] if [one] != system)
 
 
 def _at_hand(line: Line, equations: list[Equation]) -> list[Equation]:

@@ -678,7 +678,7 @@ class Rivals:
         values = [x.statement for x in self.attempt.equations if x.is_value]
         used = {key_of(left.tree.value)[0]: right.text for left, _, right in values}
         used |= {x: definitions[x].body.text for x in self.definitions_used if x in definitions}
-        if self.attempt.footing == "repeated" and line.head:
+        if self.attempt.footing == "repeated" and line.head and line.role is not Role.STEP:
             used[key_of(line.head.written)[0]] = self.finding.step.left
         supposed = {
             (key_of(one.head.written)[0], one.step.right)

@@ -67,7 +67,8 @@ _PREDICATE = re.compile(
 _CURVATURE = re.compile(
     r"(?P<owner>ⓝ) is (?:indeed |therefore |also )?(?P<denied>not )?"
     r"(?:an? )?(?P<strict>strictly )?"
-    r"(?P<kind>convex|concave)(?: function)?(?= *(?:$|[\n.;]|,? (?:so|and so|since|because|as)\b|, and\b))"
+    r"(?P<kind>convex|concave)(?: function)?"
+    r"(?= *(?:$|[\n.;]|,? (?:so|and so|since|because|as)\b|, and\b))"
 )
 _HEDGED = re.compile(
     r"\b(?:if|whether|when(?:ever)?|suppose|assum\w+|let|may|might|could|would|unless|possibl\w+"
