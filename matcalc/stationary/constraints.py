@@ -14,7 +14,6 @@ from matcalc.notation.formula import Formula, choose_variables
 from matcalc.notation.printing import show_name
 from matcalc.parsing.lexer import is_numpy, tokenize
 from matcalc.parsing.vocabulary import RELATIONS
-from matcalc.stationary.plain import read_plain
 
 _SUBJECT_TO = re.compile(
     r"(?:[,\s]|\\q?quad)*(?:\\(?:text|mathrm|mbox)\s*\{\s*)?"
@@ -33,9 +32,6 @@ _INTERVAL = re.compile(r"(.+?)(?:∈|\\in\b|\sin\s)\s*([\[(])(.+),(.+)([\])])\s*
 
 
 def read_question(expr: Any, wrt: Any, let: str) -> Formula:
-    is_text = isinstance(expr, str) and isinstance(wrt, str | None)
-    if is_text and let == "" and (arithmetic := read_plain(expr, wrt)):
-        return arithmetic
     constraints: list[str] = []
     if isinstance(expr, str) and isinstance(let, str):
         expr, constraints, clauses = _parts(expr)
