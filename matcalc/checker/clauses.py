@@ -158,7 +158,7 @@ def _sides(formula: Formula, start: int, end: int, signs: list[Token]) -> list[S
 
 
 def _is_dots(text: str) -> bool:
-    return re.search(r"…|⋯|\.\.\.|\\[lc]?dots", text) is not None
+    return re.search(r"…|⋯|\.\.|\\[lc]?dots", text) is not None
 
 
 def _names(subject: str) -> list[str]:

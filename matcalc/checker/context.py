@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
@@ -256,6 +257,10 @@ class Context:
             for rate in [name for name in scope.definitions if undotted(name) in scope.definitions]:
                 del scope.definitions[rate]
         statements.define(scope, head, written, parameters, body)
+        for other, one in scope.definitions.items() if parameters else ():
+            if other != key and f"{head.partition('(')[0]}(" in one.body.text:  # it was used before
+                with contextlib.suppress(MatcalcError):
+                    scope.definitions[other] = replace(one, body=parse_in(scope, one.body.text))
         self.origins[key] = self.part
         if self.is_at_odds(key):
             scope.declarations[key] = replace(scope.declarations[key], form=Form())

@@ -24,6 +24,7 @@ from matcalc.parsing.syntax import Written
 
 _PARTIAL = re.compile(r"(?<![\\\w])([fghFLzwu])\}?\s*_\s*\{?\s*(\\?[a-zλμ]+)")
 _AT_A_POINT = re.compile(r"(?<![\\\w])([fgzDHL])\s*(?:\\left)?\([^()]*,")
+_ALIAS = re.compile(r"([a-z]) ?= ?\\?(sigmoid|tanh|relu|ReLU|softplus)")
 _EULER = re.compile(r"(?<![\\a-zA-Z])e(?![\w^])")
 _DISCRIMINANT = re.compile(r"D\s*(?:(?:\\left)?\([^xy]*,[^xy]*\)\s*=|=[^a-z]*[<>]\s*0$)")
 _ORDER = ("x", "y", "z", "w", *MULTIPLIERS)
@@ -38,6 +39,7 @@ class Course:
     multipliers: dict[tuple[str, ...], dict[str, str]] = field(default_factory=dict)  # by point
     expansion: records.Expansion | None = None  # for the next ≈
     local: list[str] = field(default_factory=list)  # names that were given a number there
+    is_at_a_spot: bool = False  # even one that is not understood
     values: list[Line] = field(default_factory=list)  # the latest list such as x = 4, y = 2
     edges: set[records.Place] = field(default_factory=set)  # formulas that name an edge
     last: Line | None = None
@@ -57,6 +59,7 @@ class Course:
             for name in self.local:
                 context.forget(name)
             self.local.clear()
+            self.is_at_a_spot = said.spot is not None
             self.point = self._values_at(said.spot, context) if said.spot else {}
             self.taken.update(said.covers if self.point else ())
         elif said.kind != "property" and (concluded := Concluded.of(said, context)):
@@ -93,6 +96,9 @@ class Course:
             context.variables |= {"mu"} if len(question.equations) > 1 else set()
         if question and question.is_numeric:
             self._define_customary(formula.text, question, context)
+        if alias := _ALIAS.fullmatch(formula.text):
+            text = f"{alias[1]}(t) = {alias[2]}(t)"
+            return replace(formula, text=text, places=[formula.place()] * len(text))
         if formula.place() in self.taken:
             return None
         formula = roots.written_out(formula, lambda name: self._is_unknown(name, formula, context))
@@ -197,8 +203,14 @@ class Course:
                 )
         elif line.role is Role.RESTATEMENT and line.head and line.head.parameters:
             context.questions = context.questions.restating(line.head.written.name, line)
-        is_value = line.statement is not None and set(written_names(line.step.right)) <= {"e", "pi"}
-        if is_value and self.point and line.role is Role.DEFINITION and line.head:
+        # In f_xx = f_yy = −2, the first link too is meant at the point.
+        is_equated = (
+            line.has_derivative and line.statement and differentiates(line.statement.right.tree)
+        )
+        value = line.link.formula.text.rpartition("=")[2] if is_equated else line.step.right
+        is_value = line.statement is not None and set(written_names(value)) <= {"e", "pi"}
+        is_local = (is_value and self.point) or (self.is_at_a_spot and not self.point)
+        if is_local and line.role is Role.DEFINITION and line.head and not line.head.parameters:
             self.local.append(line.head.written.name)
         elif is_value and line.role is Role.SOLUTION:
             last = self.values[-1].link if self.values else None

@@ -23,6 +23,7 @@ from matcalc.judge import differences
 from matcalc.judge.judging import Finding, judge, judge_literally, picks_one
 from matcalc.judge.safeguards import (
     holds_term_by_term,
+    keeps_vanishing_term,
     narrowed,
     vanishes,
     with_tall_matrices,
@@ -96,7 +97,18 @@ class Examination:
         if found is None and self.is_equation:
             found = self.rewriting(step) or self.by_solving(step) or self.as_optimum(step)
             found = found or self.as_one_condition(step)
-        return found or self.with_facts(step) or self.carrying(step)
+        return found or self.with_facts(step) or self.with_counts(step) or self.carrying(step)
+
+    def with_counts(self, step: Step) -> Try | None:
+        """Nobody says that the n of −n/α² < 0 is positive."""
+        counts = sorted(self.line.names.intersection("nNm") - step.scope.declarations.keys())
+        if step.sign == "=" or not counts:
+            return None
+        given = tuple(step.between(name, "0").statement()._replace(sign=">") for name in counts)
+        found = self.attempt("facts", replace(step, given=given), note=f"for {counts[0]} > 0")
+        if found is None:
+            self.tries.pop()
+        return found
 
     def attempt(
         self, footing: Footing, step: Step, equations: tuple[Equation, ...] = (), note: str = ""
@@ -115,7 +127,7 @@ class Examination:
             return None
         if finding.holds and equations and NO_VARIABLE in finding.doubts:
             finding = replace(finding, status="undecided", reason=NO_VARIABLE)
-        elif finding.holds and len(equations) > 1 and holds_term_by_term(finding):
+        elif (finding.holds and len(equations) > 1 and holds_term_by_term(finding)) or (footing == "facts" and self.line.has_derivative and keeps_vanishing_term(finding)):
             finding = replace(finding, status="undecided", reason=_VOID)
         is_hard = finding.read is not None or finding.reason == _TOO_LARGE
         if finding.status == "undecided" and is_hard and finding.reason != _VOID and equations:

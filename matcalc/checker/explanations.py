@@ -197,6 +197,8 @@ def _explained(examination: Examination, attempt: Try) -> Explanation:
     diagnosis = _simplest_diagnosis(examination, attempt, depth)
     every += rivals.weighed(rivals.of_repair(diagnosis))
     found = Explanation(attempt, every, diagnosis, _cost_of(diagnosis, attempt))
+    if examination.line.link.has_cue("eigenvalue", "singular value"):
+        found.slip = costs.OTHER_NUMBER  # the formula is ours, so no edit of it means anything
     if found.is_likely and (alone := _without_premises(examination, attempt, diagnosis)):
         rivals = Excuses(examination, alone)
         found.rivals += rivals.weighed(rivals.no_identity())

@@ -39,7 +39,8 @@ def has_form(line: Line) -> bool:
         return (was_given and line.chain.variable is None) or (has_value and bool(line.solved_for))
     left, right = free_names(step, step.left), free_names(step, step.right)
     if differentiates(statement.left.tree):
-        return line.has_zero_side or not right - {"delta"} <= left or _is_of_unknown_function(line)
+        is_new = any({name, name.partition("_")[0]}.isdisjoint(left) for name in right - {"delta"})
+        return line.has_zero_side or is_new or _is_of_unknown_function(line)
     is_lone = not right <= left or bool(left.intersection(written_names(step.left)) - right)
     return has_value or is_lone or bool(line.solved_for)
 

@@ -19,6 +19,8 @@ _GRAM_WITH_STAR = re.compile(rf"([A-Zuvq]){_STAR}\1|([A-Zuvq])\2{_STAR}")
 _SMALL_LETTER = r"(?:\\(?=[a-z]{2,7}\^)([a-z]+)|(?<![\\_])([a-df-z]))"
 _REAL_I = re.compile(r"(?:\\partial|∂|[{/]d) ?(?:\\mathrm\{)?i\b|(?<![\w\\])i\}?\^\{?-?\d*\.\d")
 _ALL_BUT_LETTERS = re.compile(r"\\(?!chi)[A-Za-z]+|[{}\\]|\^\{?T")
+_OF_CHANCE = re.compile(r"Cov|Var|(?<![A-Za-z])E\[|\\sim(?![a-z])|[~∼]N\(")
+_E_ALONE = re.compile(r"(?<![A-Z])E(?:[-+=,)^'ᵀ]|$)")
 _SQUARE = r"(?<![A-Za-z])([RrSs]|chi)(?:\s*_\s*\w+)?\s*(?:\^\s*2(?!\d)|²)"
 _COINED = re.compile(rf"\s*(?:([A-Z]{{2,4}})|{_SQUARE})(?:\s*_\s*\w+)?\s*=(.*)")
 # A small letter with a raised k is an iterate if it is updated, transposed, or an argument.
@@ -38,6 +40,8 @@ def note_habits(scope: Scope, texts: list[str]) -> None:
     # A writer who has ᵀ for transposes keeps the prime for names.
     scope.primes_are_names = any(map(_TRANSPOSE_SIGN.search, texts))
     scope.stars_are_adjoints = any(map(_GRAM_WITH_STAR.search, plain))
+    is_of_chance = any(_OF_CHANCE.search(text) for text in plain)
+    scope.e_averages = is_of_chance and not any(_E_ALONE.search(text) for text in plain)
     scope.i_is_real = any(map(_REAL_I.search, texts))
     found = [[one[1] or one[2] for x in plain for one in way.finditer(x)] for way in _ITERATES]
     updates = (re.match(rf"{_SMALL_LETTER}\^([kt])\+1:?=.*\^\3.*[-+]", text) for text in plain)

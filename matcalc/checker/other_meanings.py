@@ -20,6 +20,7 @@ from matcalc.parsing.syntax import Syntax
 
 _TOTAL_DERIVATIVE = re.compile(r"(?<![A-Za-z\\])d|^\w['′]$")
 _PRIMED = re.compile(r"([a-z])['′](?![\w(\\])")
+_MAY_BE_SUM = re.compile(r"Σ ?\(?\w(?:ₜ|_\{?t)")
 _PAIR = re.compile(r"\(([^(),]+),([^(),]+)\)")
 _PLAIN_LOG = re.compile(r"log(?![_\d]|\s*_)")
 Meaning = tuple[float, str]  # its cost, and the reason in words
@@ -47,6 +48,8 @@ def of(line: Line, attempt: Try, record: Record) -> Iterator[Meaning]:
         yield costs.OTHER_READING, "its angles may be in degrees"
     if re.search(r"\\sum|[Σ∑]", line.step.text) and any(map(_is_sum_of_one_term, nodes)):
         yield costs.UNLIKELY_READING, "a sum with no index may repeat one term"
+    if "Sigma" in line.names and _MAY_BE_SUM.search(line.step.text):
+        yield costs.NOT_CLAIMED, "its Σ may be a sum over t"
     if _has_integration_constant(line, record):
         yield costs.OTHER_READING, "its constant of integration may have taken up a factor"
     if _may_be_labels(line):

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from matcalc.checker import costs, givens, other_meanings, results, rounding
+from matcalc.checker import costs, givens, other_meanings, results, roots, rounding
 from matcalc.checker.examining import Examination
 from matcalc.checker.lines import Line, Role, is_literal
 from matcalc.checker.objectives import Optimization
@@ -111,6 +111,7 @@ class Rivals:
         if self.rests_on_a_slip:
             yield Rival(costs.UNCARRIED_SLIP, "it rests on an earlier line that is wrong")
         yield from self.of_extrema()
+        yield from self.open_facts()
         yield from self.not_claimed()
         yield from self.misread()
         if not self.is_ill_formed:
@@ -232,6 +233,10 @@ class Rivals:
             yield Rival(costs.NOT_CLAIMED, "it may be a condition, or the case of a rule")
         if link.has_cue("equals") and not link.sign.end:
             yield Rival(costs.UNREAD_STRUCTURE, "the words before it may speak of another formula")
+        if link.has_cue("unfinished") and self.line.role is Role.SOLUTION:
+            yield Rival(costs.NOT_CLAIMED, "it is one of several values, which go on in words")
+        if roots.has_both_signs(self.line) and self.line.role is Role.OPENING:
+            yield Rival(costs.NOT_CLAIMED, "± is read only in a list of roots")
         if link.has_cue("approximates"):
             yield Rival(costs.APPROXIMATE, "the text says that it holds only approximately")
 
@@ -466,11 +471,7 @@ class Rivals:
         ):
             reason = f"{FAILS} the text may take a range of values for granted"
             yield Rival(costs.TACIT_RANGE if link.has_cue("worded") else costs.MISREADING, reason)
-            if (
-                is_bound
-                and line.context.variables
-                and open_names.isdisjoint(line.context.variables)
-            ):
+            if is_bound and line.context.variables and open_names - line.context.variables:
                 yield Rival(costs.UNREAD_STRUCTURE, reason)  # as it does for a coefficient
 
     @property
@@ -554,6 +555,12 @@ class Rivals:
         in_a_case = {then for case, then in pairs if case.link.has_cue("supposes")}
         if {first, line} <= in_a_case and not first.link.has_cue("supposes"):
             yield Rival(costs.NOT_CLAIMED, "the two lines may stand in different cases")
+
+    def open_facts(self) -> Iterator[Rival]:
+        for other in self.examination.tries if self.attempt.footing == "facts" else ():
+            is_wider = set(other.equations) > set(self.attempt.equations)
+            if is_wider and other.finding.status == "undecided":
+                yield Rival(costs.UNREAD_STRUCTURE, "it may follow from several equations together")
 
     def open_premises(self) -> Iterator[Rival]:
         nearest = next((one for one in self.examination.tries if one.footing == "solving"), None)

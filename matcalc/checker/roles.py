@@ -34,7 +34,7 @@ def role_of(line: Line, previous: Line | None) -> Role:
         return Role.UPDATE
     if step.sign in ("≈", "∝"):
         return Role.APPROXIMATION
-    if {step.left, step.right} <= INDEX_LETTERS:
+    if {step.left, step.right} <= INDEX_LETTERS or re.fullmatch(r"\d ?\.\.+ ?\w+", step.right):
         return Role.SIDE_CONDITION
     if line.opens_part and line.context.part.is_case and not link.is_concluded and line.names:
         return Role.HYPOTHESIS

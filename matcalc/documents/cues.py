@@ -131,6 +131,7 @@ _AFTERWARDS: dict[Cue, re.Pattern[str]] = {
     "defines": re.compile(r"^\W*(?:by definition|is defined|defines|denotes?|be\b)"),
     "supposes": re.compile(r"^\W*(?:if and only if|iff|for some|by assumption)\b"),
     "stationary": re.compile(r"^\W*(?:(?:this|these|which) )?(?:is|are) .{0,20}normal equation"),
+    "unfinished": re.compile(r"^[\s,]*(?:(?:or|and)\s+[-−±]?\d|if\s*$)"),
     "updates": re.compile(r"^\W*(?:until|is the update)\b"),
     "approximates": re.compile(r"^\W*(?:up to|approximately|ignoring|dropping|plus (?:a )?const)"),
     "denies": re.compile(

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from matcalc.documents import cues, facts
+from matcalc.documents import cues, facts, signs
 from matcalc.documents.glossary import in_english
 from matcalc.documents.located import MATH
 from matcalc.documents.passages import Passage
@@ -20,6 +20,7 @@ _VALUE = re.compile(
     rf"\b(?:is|are|equals)(?: \w+(?:ly|ed|en|re)| thus| at| by)*:? (?:(?P<math>{MATH})|[-−(]*\d)"
 )
 _PREDICATE = re.compile(r"\b(?:is|are|has|have)\b")
+_BARE_KIND = re.compile(r"\b(?:so|hence|thus) an? (?:(?:strict|local|global) )*(?:min|max|saddle)")
 _LONGEST = 200  # characters that are quoted
 
 
@@ -32,9 +33,16 @@ def with_unread_endings(entries: Sequence[Entry]) -> Iterator[Entry]:
         if not (isinstance(entry, Passage) and has_work) or entry.is_asked:
             continue
         own, following = _until_next_sentence(entries, at)
-        if any(isinstance(one, Formula | Conclusion | Skipped) for one in own):
-            continue
         prose = in_english(entry.prose.string)
+        if any(isinstance(one, Conclusion | Skipped) for one in own):
+            continue
+        if _BARE_KIND.search(prose):
+            yield Skipped(
+                entry.place, "this conclusion in words was not read", entry.text[:_LONGEST]
+            )
+            continue
+        if _is_read(entry, prose, own):
+            continue
         is_last, said = not isinstance(following, Passage), cues.leading(prose)
         is_concluded = "follows" in said
         if _states_value(entry, prose) and (is_concluded or (is_last and said <= {"worded"})):
@@ -51,6 +59,13 @@ def _until_next_sentence(entries: Sequence[Entry], at: int) -> tuple[list[Entry]
             return own, entries[index]
         own.append(entries[index])
     return own, None
+
+
+def _is_read(passage: Passage, prose: str, own: list[Entry]) -> bool:
+    """It has a formula, and does not go on to a value in words: "… the least error is 2λ"."""
+    formulas = [one.text for one in own if isinstance(one, Formula)]
+    ends_in_value = re.search(rf"\bis {MATH}\W*$", prose) and passage.maths[-1] not in formulas
+    return bool(formulas) and not (ends_in_value and not signs.relations(passage.maths[-1]))
 
 
 def _states_value(passage: Passage, prose: str) -> bool:

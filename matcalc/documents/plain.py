@@ -75,6 +75,7 @@ _NEXT_MATRIX_ROW = re.compile(
 )
 _BEFORE_MATRIX = re.compile(r"(?<==)[ \t]*\n[ \t]*(?=\[)")
 _TYPED_ARROW = re.compile(r"(?<= )<-(?= )")
+_ACCENTED = re.compile(r"(?![wtc]hat)[a-zA-Z](?:hat|bar|tilde|dot|star)|lam")
 _NAME = re.compile(r"[^\s'*/+^-]{1,12}(?:\([^()]*\))?")
 _OPENING = ("(", "[", "{", "\\{", "⟨", "\\langle")
 _CLOSING = (")", "]", "}", "\\}", "⟩", "\\rangle")
@@ -301,7 +302,7 @@ def is_language(word: str) -> bool:
         return False
     if "-" in word:
         return any(is_language(part) for part in word.split("-"))
-    if word[0] == "d" and word[1:] in GREEK:
+    if (word[0] == "d" and word[1:] in GREEK) or _ACCENTED.fullmatch(word):
         return False
     vowels = "aeiou" if len(word) == 3 else "aeiouy"
     is_product = len(word) == 3 and (word[0].isupper() or word[-1] in "uv") and word not in _NAMES
@@ -330,6 +331,8 @@ def _is_glued(word: _Token, before: _Token, after: _Token, string: str) -> bool:
     if before.end == word.start:
         is_attribute = before.text == "." and string[word.start - 3 : word.start - 1].islower()
         if before.text in ("_", "^") or (is_attribute and word.text.islower()):
+            return True
+        if before.kind == "number" and len(word.text) == 3 and word.text not in _FUNCTION_WORDS:
             return True
         if len(word.text) == 2 and (before.kind == "number" or before.text in (")", "'", "’", "ᵀ")):
             return True
@@ -378,11 +381,22 @@ def _is_punctuation(line: list[_Token], index: int) -> bool:
         near = "".join(t.text for t in line[max(0, index - 1) : index + 4])
         if re.search(r"\.\.\.|…|dots", near):
             return False
+        if _is_list_of_values(line, index):
+            return False
         first = next((t for t in ahead if t.kind == "sign" or t.role is _Role.PROSE), token)
         behind = list(takewhile(_is_mathematics, reversed(line[max(0, index - 6) : index])))
         is_list = not any(t.kind in ("sign", "operator") and t.text != "_" for t in behind)
         return not (is_list and re.fullmatch(signs.MEMBER, first.text))
     return token.text == ";" or (token.text == "!" and not _is_factorial(line, index))
+
+
+def _is_list_of_values(line: list[_Token], comma: int) -> bool:
+    """As in x = 0, 1, −1."""
+    before = "".join(one.text for one in line[max(0, comma - 12) : comma])
+    after = "".join(one.text for one in line[comma + 1 : comma + 4])
+    return bool(
+        re.search(r"=(?:[-−]?[\d./]+,?)+$", before) and re.match(r"[-−]?\d+(?:[,.]|$)", after)
+    )
 
 
 def _is_factorial(line: list[_Token], index: int) -> bool:

@@ -31,6 +31,7 @@ Cue = Literal[
     "asks",  # "compute …", before a formula with no sign
     "answers",  # "answer: …"
     "minor",  # the leading principal minors
+    "unfinished",  # more values follow in words: "x = 1 or −1", "x = 1 if …"
     "descends",  # gradient descent
     "questioned",  # one of the options of a multiple-choice question
     "differentiates",  # taking the derivative, we get

@@ -12,7 +12,9 @@ from matcalc.documents.located import MATH
 from matcalc.documents.records import Fact, Place, Remark
 
 _SYMMETRY = re.compile(r"symm?[eé]tr\w+|covariance|definite")
-_NO_SYMMETRY = re.compile(r"\b(not?|n't|without) (\w+ ){0,3}symmetr|non-?symmetric")
+_NO_SYMMETRY = re.compile(
+    r"\b(not?|n't|without) (\w+ ){0,3}symmetr|non-?symmetric|no(thing|ne) (\w+ ){0,3}symm"
+)
 # These words constrain values in a way that the trials cannot impose.
 _STRUCTURE = re.compile(
     r"cent(e?re|er)d|zero[- ]mean|mean[- ]zero|standardi[sz]\w+|whiten\w*|normali[sz]ed|one[- ]hot"
@@ -23,6 +25,8 @@ _STRUCTURE = re.compile(
     rf"|(?<={MATH} )(?:vanish(?:es)?|is zero|are zero)(?! (?:at|when|if|for))"
 )
 _COMPLEX = re.compile(r"\bcomplex[- ](?:valued|numbers?|matri|vector|scalar)|\\mathbb\s*\{?C|ℂ")
+# Values that are drawn at random have these properties anyway.
+_GENERIC = re.compile(r" (?:is|are) (?:linearly independent|non-?zero|distinct|known|fixed)\W*$")
 _COPULA = re.compile(r" ?,? ?(?:is|are|be|has|have|denotes?|represents?)\b")
 
 
@@ -50,5 +54,5 @@ def unread(
         subjects = tuple(set(facts.subjects(mention.text)) - described)
         copula = _COPULA.match(after)
         is_described = copula and re.search(r"\w", after[copula.end() :])  # and no formula follows
-        if is_described and subjects and "=" not in mention.text:
+        if is_described and subjects and "=" not in mention.text and not _GENERIC.match(after):
             yield Remark(subjects, "description", " ".join(after.split()[:6]), place)

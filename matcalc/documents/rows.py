@@ -202,7 +202,15 @@ def _bracketed_remark(found: Text, before: str, after: str, after_gap: bool) -> 
         return list(_cells(inside))
     if opening and after_gap and not _FUNCTION_WORD.fullmatch(opening[1]):
         return [Piece(found.made("by", 0), words=True), *_cells(found.made("&", 0) + inside)]
-    if after_gap and signs.relations(inside.string):
+    # In "… + μ‖x‖² (μ > 0)", it is no indicator, since it is about a symbol of the formula.
+    bound = re.fullmatch(r"\((\\?\w+) ?> ?0\)", found.string)
+    is_range = (
+        bound
+        and bound[1] in before
+        and re.search(r"[\d²|‖] $", before[-2:])
+        and before[-2:] != "1 "
+    )
+    if (after_gap or is_range) and signs.relations(inside.string):
         return [Piece(found.made("since", 0), words=True), Piece(inside.strip())]
     return None
 

@@ -27,6 +27,7 @@ _DERIVATIVE_IS_ZERO = re.compile(
     r"(?:\\nabla|\\partial|[∇∂]|\\frac\{d|\w'\().*=\s*(?:\\\w+\s*)?\{?0\}?$"
 )
 _SIDE_CONDITION = re.compile(r"[i-nt]\s*(?:=\s*[01]\s*,|\\in\b|∈|\\neq?\b)")
+_J = re.compile(r"J ?=")
 _CONDITION = re.compile(r"\W*(?:when|if|for)\W*")
 _CONSTRAINTS = re.compile(r"s\. ?t\b|subject to|such that")
 _NEXT_STEP = re.compile(r"\W*(?:and|or|so|hence|thus|then|therefore|gives|which|i\.e\.|subject)\b")
@@ -50,6 +51,7 @@ class Assembler:
         self._lead_in = ""  # the sentence before, if it had no formula
         self._last_formulas = range(0)  # the entries of the last sentence that had any
         self._among_choices = False
+        self._seeks_jacobian = False  # so that J = … is one
         self._asked_for: Cues = frozenset()  # by the latest task
 
     def read(self, text: Text) -> None:
@@ -106,6 +108,7 @@ class Assembler:
             self._lead_in = ""
             is_solution = re.match(r"(?i)\W*(sol|ans)", mark.title)
             self._among_choices &= mark.part and not is_solution
+            self._seeks_jacobian &= mark.part
             self._asked_for = self._asked_for if is_solution else frozenset()
 
     def _sentence(self, text: Text, is_question: bool = False) -> None:
@@ -124,6 +127,7 @@ class Assembler:
         if cues.rejects_previous(prose):
             self._deny_last_formulas()
         self._among_choices |= cues.offers_choices(prose)
+        self._seeks_jacobian |= bool(re.search(rf"jacobian (?:matrix )?of {MATH}", prose))
         if (asked := cues.asked_for(prose)) is not None:
             self._asked_for = asked
         place = self._sources.place(next((at for at in text.strip().origins if at >= 0), 0))
@@ -290,6 +294,7 @@ class Assembler:
                 own = own - {"defines", "supposes", "solves", "cites"} | {"follows"}
             elif signs.continues(string) and not gap:
                 own -= {"defines"}
+            own |= {"gradient"} if self._seeks_jacobian and _J.match(string) else set()
             places = Places(piece.text, self._sources)
             formula = Formula(string, places, display, self._block_count, own, (), number, aside)
             formulas.append(formula)

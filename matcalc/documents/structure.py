@@ -61,7 +61,8 @@ _LINE_START = re.compile(
     r"|第.{1,3}题|\d{1,2}\)(?=[ \t]*$)|(?<=\n\n)\d{1,2}\.(?=[ \t]*$)"
     r"|[A-D]\.\d{1,2}(?=[.:)]?\s+[^a-z=\s]))"
     rf"|(?P<number>\d{{1,2}})\.?[ ]?(?P<numbered>\([a-h]\))(?=\s)"
-    rf"|(?P<part>(?i:part|(?:for[ ]|in[ ])?case)[ ]\(?\w{{1,3}}\b\)?|Case(?=[ ]{MATH})"
+    rf"|(?P<part>Case(?=[ ][\w|]{{1,3}}[ ]?[<>=≤≥≠])|Case(?=[ ]{MATH})"
+    rf"|(?i:part|(?:for[ ]|in[ ])?case)[ ]\(?\w{{1,3}}\b\)?"
     rf"|\([a-h]\)(?=[^\x00-\x7f])|{_LABEL}(?=\s))"
     rf"|(?P<statement>(?i:{_STATEMENTS})s?(?=[ \d.]*[:.(]))"
     rf"|(?P<item>\d{{1,2}}[.)]|\(\d{{1,2}}\.?\))(?=[ \t]))?",

@@ -149,3 +149,13 @@ def has_wrong_antiderivative(finding: Finding) -> bool:
         and bool(freed.read and not freed.read.reading.opaque)
         and not freed.doubts
     )
+
+
+def keeps_vanishing_term(finding: Finding) -> bool:
+    """Whether its right side has worked out a term that the facts make zero, slip and all."""
+    read = finding.read
+    if not (read and finding.holds and isinstance(read.relation.right, Add)):
+        return False
+    left, _, right = read.relation
+    worked_out = [term for term in right.args if term not in left.args and symbols_in(term)]
+    return any(map(Screen(left, read.hypotheses).vanishes, worked_out))

@@ -213,7 +213,8 @@ def _free_names(
             statements.key_of(written)[0],
             indexed(written.base, len(written.scripts)),
         )
-        keys += (written.base,) if id(node) in applied else ()
+        is_entry = bool(written.scripts) and set(written.scripts) <= set("ijk")  # pᵢ of p = Ax
+        keys += (written.base,) if id(node) in applied or is_entry else ()
         key = next((key for key in keys if key in scope.definitions and key not in expanding), None)
         if key is not None:
             definition = scope.definitions[key]

@@ -235,6 +235,11 @@ class _Lexer:
             self.emit(
                 "unknown", f"the dot of {piece} may be a product, as the one before it is", start
             )
+        elif piece == "11" and re.match(r"ᵀ|\^\{?\s*(T\b|\\top)", self.text[self.at : self.at + 8]):
+            self.at -= 1  # nobody transposes eleven
+            self.emit("ones", None, start)
+            self.at += 1
+            self.emit("ones", None, start + 1)
         elif piece == "1" and start < self.bold_until and self.begins_font():
             self.emit("ones", None, start)
         else:
@@ -261,7 +266,7 @@ class _Lexer:
             self.other_character(piece, start)
         elif kind == "_":
             self.underscore(start)
-        elif piece in ("+=", "-=") and self.text[start - 1 : start] == "^":  # x^+=x−g
+        elif piece in ("+=", "-=") and self.text[start - 1 : start] in ("^", "_"):  # x^+=x
             self.at = start + 1
             self.emit(piece[0], None, start)
         elif kind == "*" and self.is_raised_star():

@@ -22,6 +22,7 @@ _SPELLINGS = {
     **dict.fromkeys((r"\int", "∫"), "∫"),
 }
 _BRACKETS = ("(", "[", "\\{", "{")
+_OPERANDS = ("name", "accent", "‖", "function")
 # Below E these name a distribution, and other letters name what is averaged over.
 _OF_DISTRIBUTIONS = frozenset("theta phi psi mu lambda pi beta sigma alpha p q P Q D t n".split())
 
@@ -74,6 +75,8 @@ def _is_e(parser: Parser, at: int) -> bool:
     opener = opaque.past_scripts(parser, at + 1)
     if scope.knows("E") or "E" in scope.functions:
         return "E" in scope.functions and tokens[opener].kind == "["
+    if scope.e_averages and opener == at + 1 and tokens[opener].kind in _OPERANDS:
+        return True
     if tokens[opener].kind == "name" and opener == at + 1:  # EX, of a random X
         return any(
             one.law for name, one in scope.declarations.items() if name == tokens[opener].value

@@ -280,6 +280,7 @@ def _operand(parser: Parser, leading: list[Syntax]) -> Syntax:
             first.kind == "name" and parser.scope.knows(head.value.name)
             and (head.value.name in parser.scope.functions or head.value.base in "fJLE")
         )  # fmt: skip
+        is_function |= first.kind == "name" and _is_over_itself(parser, mark)
         goes_on = parser.starts_factor() or parser.token.kind in ("*", "·", "/", "+", "-")
         if is_function and leading and _varies_further(parser, leading):
             is_function = parser.follows(Convention.NARROW_DERIVATIVE)
@@ -301,6 +302,11 @@ def _operand(parser: Parser, leading: list[Syntax]) -> Syntax:
     while parser.token.kind in ("+", "-") and parser.follows(Convention.WIDE_REACH):
         terms.append(parser.signed_term())
     return terms[0] if len(terms) == 1 else parser.node("sum", None, tuple(terms), terms[0].start)
+
+
+def _is_over_itself(parser: Parser, start: int) -> bool:
+    """In ∇s/s², nobody differentiates the quotient."""
+    return parser.token.kind == "/" and parser.peek().value == parser.tokens[start].value
 
 
 def _stops_after(parser: Parser, first: Syntax) -> bool:

@@ -269,6 +269,7 @@ class Scope:
     blocks: list[Written] = field(default_factory=list)  # of the partitions so far
     variable: str | None = None  # what a bare ∇ differentiates by
     primes_are_names: bool = False
+    e_averages: bool = False  # E is an expectation even with no bracket after it
     i_is_real: bool = False  # as in a text that differentiates by it
     stars_are_adjoints: bool = False  # as in a text that writes A*A
     iterates: frozenset[str] = frozenset()  # whose raised k counts steps, as in x^{k+1} = x^k − …
