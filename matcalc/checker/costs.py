@@ -64,6 +64,7 @@ DOUBTFUL_NOTATION = 3.5
 SKETCHED = 4  # what it rests on was found by trying numbers
 ANNOUNCED_OF_ANOTHER = 4  # "the gradient" may be that of another function
 AMONG_UNCHECKED = 4.5  # lines near it, with its symbols, were not understood
+SHORT_AMID_UNCHECKED = 2.5  # the same, and it is so short that an edit may mend it by chance
 AND_FAR_FROM_RIGHT = 1.5  # is added to that if no edit mends it, which leaves it a suspect
 GUESSED_SHAPES = 5  # they do not fit, but the text has not declared them here
 SLIGHT_DOUBT = 5

@@ -25,6 +25,7 @@ from matcalc.parsing.syntax import Written
 _PARTIAL = re.compile(r"(?<![\\\w])([fghFLzwu])\}?\s*_\s*\{?\s*(\\?[a-zλμ]+)")
 _AT_A_POINT = re.compile(r"(?<![\\\w])([fgzDHL])\s*(?:\\left)?\([^()]*,")
 _ALIAS = re.compile(r"([a-z]) ?= ?\\?(sigmoid|tanh|relu|ReLU|softplus)")
+_OF_HESSIAN = re.compile(r"\\?(?:det|tr) ?\(?H\)? ?[=<>]")
 _EULER = re.compile(r"(?<![\\a-zA-Z])e(?![\w^])")
 _DISCRIMINANT = re.compile(r"D\s*(?:(?:\\left)?\([^xy]*,[^xy]*\)\s*=|=[^a-z]*[<>]\s*0$)")
 _ORDER = ("x", "y", "z", "w", *MULTIPLIERS)
@@ -94,7 +95,7 @@ class Course:
         if question and question.constrained_in in context.part.lineage and question.constraints:
             context.variables |= {*question.variables, "lambda"}
             context.variables |= {"mu"} if len(question.equations) > 1 else set()
-        if question and question.is_numeric:
+        if question:
             self._define_customary(formula.text, question, context)
         if alias := _ALIAS.fullmatch(formula.text):
             text = f"{alias[1]}(t) = {alias[2]}(t)"
@@ -111,14 +112,18 @@ class Course:
         return formula
 
     def _define_customary(self, text: str, question: Question, context: Context) -> None:
-        """In a calculus exercise e is Euler's number, and D at a point the discriminant."""
+        """In a calculus exercise, e is Euler's number, H the Hessian, and D its determinant."""
         meanings: dict[tuple[str, tuple[str, ...]], str] = {}
-        if _EULER.search(text):
+        if _EULER.search(text) and question.is_numeric:
             meanings["e", ()] = "exp(1)"
+        rows = ([f"∂²({question.body})/∂{a}∂{b}" for a in question.by] for b in question.by)
         is_at_point = _DISCRIMINANT.match(text) or (self.point and re.match(r"D\s*=[^a-z]*$", text))
-        if is_at_point and len(question.variables) == 2 and not question.equations:
-            hessian = ([f"∂²({question.body})/∂{a}∂{b}" for a in question.by] for b in question.by)
-            meanings["D", question.variables] = f"det([{'; '.join(map(', '.join, hessian))}])"
+        hessian = f"[{'; '.join(map(', '.join, rows))}]"
+        if len(question.variables) == 2 and not question.equations:
+            if is_at_point and question.is_numeric:
+                meanings["D", question.variables] = f"det({hessian})"
+            if _OF_HESSIAN.match(text) and question.variables == ("x", "y"):
+                meanings["H", ()] = hessian
         for (name, parameters), meaning in meanings.items():
             if not (context.scope.knows(name) or name in question.variables):
                 with contextlib.suppress(MatcalcError):

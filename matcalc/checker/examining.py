@@ -127,7 +127,9 @@ class Examination:
             return None
         if finding.holds and equations and NO_VARIABLE in finding.doubts:
             finding = replace(finding, status="undecided", reason=NO_VARIABLE)
-        elif (finding.holds and len(equations) > 1 and holds_term_by_term(finding)) or (footing == "facts" and self.line.has_derivative and keeps_vanishing_term(finding)):
+        elif finding.holds and len(equations) > 1 and holds_term_by_term(finding):
+            finding = replace(finding, status="undecided", reason=_VOID)
+        if footing == "facts" and self.line.has_derivative and keeps_vanishing_term(finding):
             finding = replace(finding, status="undecided", reason=_VOID)
         is_hard = finding.read is not None or finding.reason == _TOO_LARGE
         if finding.status == "undecided" and is_hard and finding.reason != _VOID and equations:
@@ -444,6 +446,8 @@ class Examination:
         line = self.line
         if line.role is not Role.OPENING or line.has_derivative or step.sign != "=":
             return None
+        if any(x.finding.read and x.finding.read.reading.differentiated for x in self.tries[:1]):
+            return None  # as in det H = …, which is worked out and not solved
         for gradient in results.likeliest_gradients(line):
             candidate = where_zero(self.as_read(step), [gradient])
             if candidate and (found := self.attempt("optimum", candidate)):

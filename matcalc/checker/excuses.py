@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from matcalc.checker import costs, givens
-from matcalc.checker.lines import Role, differentiates, is_literal
+from matcalc.checker.lines import Role, differentiates, is_literal, leaves
 from matcalc.checker.rivals import FAILS, Rival, Rivals, in_words
 from matcalc.documents.records import ANNOUNCEMENTS
 from matcalc.expr.properties import Property
@@ -36,6 +36,8 @@ _EXCUSED_BY_LAW = {
     "power": ("binary", "indicator"),
 }
 _BIG_O = re.compile(r"(?:(?<![A-Za-z_\\])[Oo]|\{O\})(_\w)?\s*(\\left|\\[bB]ig+l?)?\(")
+_SHORT_STEP, _SHORT_CLAIM = 4, 8  # symbols and numbers
+_LINES_IN_MIND = 8
 _OWN_POWERS = (Property.SIGNS, Property.IDEMPOTENT)
 
 
@@ -61,6 +63,8 @@ class Excuses(Rivals):
         if not (diagnosis.is_small or self.attempt.misses_every_root) and self.is_among_unchecked:
             cost = costs.AMONG_UNCHECKED + (not diagnosis.is_near) * costs.AND_FAR_FROM_RIGHT
             yield Rival(cost, f"{FAILS} much of the text before it was not understood")
+        if self.is_short_amid_unchecked:
+            yield Rival(costs.SHORT_AMID_UNCHECKED, f"{FAILS} it may rest on an unchecked line")
         for said in line.context.part.all_unread if diagnosis.cause == "order" else ():
             if said.words.startswith(("diagonal", "commut")) and said.topic == "structure":
                 yield Rival(costs.CUSTOMARY_PROPERTY, in_words(said.topic, said.words, said.names))
@@ -128,6 +132,20 @@ class Excuses(Rivals):
         ]
         follows_one = any(one.is_in_doubt and not one.is_blamed for one in line.earlier[-1:])
         return (follows_one and bool(self.shaped_names)) or len(is_open) > 1
+
+    @property
+    def is_short_amid_unchecked(self) -> bool:
+        """In real homework, such a failure is a slip less often than not."""
+        line = self.line
+        if line.statement is None or line.has_derivative or not self.shaped_names:
+            return False
+        is_bare_claim = line.is_first and self.attempt.footing == "alone"
+        count = leaves(line.statement.left.tree, line.statement.right.tree)
+        before = self.examination.record.lines_of_problem(line)[-_LINES_IN_MIND:]
+        sources = {one.chain for one in self.attempt.equations}
+        others = (x for x in before if x.chain not in sources and not x.may_be_given)
+        is_open = any(one.is_in_doubt and not one.is_blamed for one in others)
+        return is_open and count <= (_SHORT_CLAIM if is_bare_claim else _SHORT_STEP)
 
     @property
     def may_be_at_a_point(self) -> bool:

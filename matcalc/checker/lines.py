@@ -173,3 +173,7 @@ def differentiates(tree: Syntax) -> bool:
 def is_literal(tree: Syntax) -> bool:
     """A number, or a vector or matrix of numbers."""
     return not any(node.kind in ("name", "opaque") for node in tree.walk())
+
+
+def leaves(*trees: Syntax) -> int:
+    return sum(not node.parts for tree in trees for node in tree.walk())

@@ -21,6 +21,8 @@ from matcalc.parsing.syntax import Syntax
 _TOTAL_DERIVATIVE = re.compile(r"(?<![A-Za-z\\])d|^\w['′]$")
 _PRIMED = re.compile(r"([a-z])['′](?![\w(\\])")
 _MAY_BE_SUM = re.compile(r"Σ ?\(?\w(?:ₜ|_\{?t)")
+_INCREMENT = re.compile(r"\( ?([a-z]) ?\+ ?d\1 ?\) ?\^")
+_NORMAL_CDF = re.compile(r"(?:\\Phi|Φ) ?(?:\\left)?\( ?(?:\\frac\{)?[-−]")
 _PAIR = re.compile(r"\(([^(),]+),([^(),]+)\)")
 _PLAIN_LOG = re.compile(r"log(?![_\d]|\s*_)")
 Meaning = tuple[float, str]  # its cost, and the reason in words
@@ -50,6 +52,10 @@ def of(line: Line, attempt: Try, record: Record) -> Iterator[Meaning]:
         yield costs.UNLIKELY_READING, "a sum with no index may repeat one term"
     if "Sigma" in line.names and _MAY_BE_SUM.search(line.step.text):
         yield costs.NOT_CLAIMED, "its Σ may be a sum over t"
+    if any(_INCREMENT.search(one.step.text) for one in (*line.earlier, line)):
+        yield costs.NOT_CLAIMED, "its dx may be a small number, whose square is dropped"
+    if _NORMAL_CDF.search(line.step.text) and not line.has_arrays:
+        yield costs.NOT_CLAIMED, "Φ may be the normal distribution function"
     if _has_integration_constant(line, record):
         yield costs.OTHER_READING, "its constant of integration may have taken up a factor"
     if _may_be_labels(line):

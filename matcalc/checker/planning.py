@@ -307,7 +307,9 @@ class Planner:
         # After "f(x) when $x = 1$", a displayed "= 3" is not about x.
         last = current.lines[-1].link if current and current.lines else None
         is_after_condition = last and not last.formula.display and last.has_cue("supposes")
-        continues = bool(current and current.sides[-1].text) and not clause.sides[0].text
+        end = current.sides[0].text or current.sides[-1].text if current else ""
+        is_in_list = current and not current.sides[0].text and _ONLY_A_NUMBER.fullmatch(end)
+        continues = bool(end) and not (clause.sides[0].text or is_in_list)
         continues &= not (is_value or (formula.display and is_after_condition))
         chain = current if current and continues else Chain(clause.sides[:1])
         if (

@@ -129,7 +129,8 @@ class Record:
         for earlier in reversed(self.lines_of(line.context.part)):
             if earlier.chain is equation.chain:
                 return True
-            is_listed = earlier in line.alternatives or earlier.link.formula is line.link.formula
+            is_listed = earlier.link.formula is line.link.formula and not line.link.arrow
+            is_listed |= earlier in line.alternatives
             if not (
                 is_listed
                 or earlier.link.formula.aside

@@ -233,6 +233,8 @@ class Rivals:
             yield Rival(costs.NOT_CLAIMED, "it may be a condition, or the case of a rule")
         if link.has_cue("equals") and not link.sign.end:
             yield Rival(costs.UNREAD_STRUCTURE, "the words before it may speak of another formula")
+        if link.has_cue("supposes") and self.line.step.sign != "=" and not link.arrow:
+            yield Rival(costs.NOT_CLAIMED, "it may be a condition")
         if link.has_cue("unfinished") and self.line.role is Role.SOLUTION:
             yield Rival(costs.NOT_CLAIMED, "it is one of several values, which go on in words")
         if roots.has_both_signs(self.line) and self.line.role is Role.OPENING:
@@ -285,7 +287,11 @@ class Rivals:
         left, _, right = finding.read.relation
         letters = {one.name for one in symbols_in(left, right)}
         units = ({"i"} if not line.step.scope.i_is_real else set()) & letters
-        units |= {"j"} & letters if letters <= {"j", "omega"} else set()  # as engineers write it
+        is_index = any("j" in name.split("_")[1:] for name in written_names(finding.step.text))
+        is_factor = letters <= {"j", "omega"} or not (
+            is_index or finding.read.reading.survey.indices
+        )
+        units |= {"j"} & letters if is_factor else set()  # as engineers write it
         for unit in sorted(x for x in units if not line.step.scope.knows(x)):
             reason = f"{FAILS} {unit} may be imaginary, and only reals are read"
             yield Rival(costs.NOT_CLAIMED, reason)
@@ -438,7 +444,9 @@ class Rivals:
         is_in_one_unknown = len(line.names) == 1 and not line.has_derivative
         if is_opening and is_in_one_unknown and link.has_cue("rewrites"):  # "they meet where …"
             yield Rival(costs.CALLED_GIVEN, NO_IDENTITY)
-        if is_opening and line.has_zero_side and line.names and not line.has_derivative:
+        is_sum = line.statement is not None and line.statement.left.tree.kind == "sum"
+        is_worked_out = line.has_derivative and (link.is_concluded or not is_sum)
+        if is_opening and line.has_zero_side and line.names and not is_worked_out:
             yield Rival(costs.CALLED_GIVEN, NO_IDENTITY)
         if attempt.footing == "rewritten" and not link.arrow:
             yield Rival(costs.CALLED_GIVEN, "it may be another equation with the same right side")
@@ -664,6 +672,9 @@ class Rivals:
             is_reused = context.is_inherited(name) or name not in context.origins | dict.fromkeys(
                 context.given
             )
+            recent = (x.head for chain in context.chains[-_FRESH_CHAINS:] for x in chain.lines[:1])
+            is_far = line.head.written.base not in {head.written.base for head in recent if head}
+            is_reused |= is_far and not (self.is_closed or name in context.given)
             if not line.stands_alone and (is_reused or not line.link.has_cue("follows", "goal")):
                 cost = costs.REUSED_IN_NEW_PART if is_reused else costs.REUSED_NAME
                 reason = f"it does not follow from the definition of {show_name(name)}, as read"

@@ -59,14 +59,16 @@ def may_be_inexact(finding: Finding) -> bool:
 
 
 def _is_very_close(finding: Finding) -> bool:
-    """As 10000 is to 10000.01, where there are decimals about."""
+    """As 10000 is to 10000.01 among decimals, or a computed root to the true one."""
     read, step = finding.read, finding.step
     if read is None or step.sign != "=" or not _DECIMAL.search(step.text):
         return False
     right = read.statement.right.tree
-    if right.kind != "matrix" or not is_literal(right):
+    is_computed = any(len(one[1]) > 5 for one in _DECIMAL.finditer(step.right))
+    if not is_literal(right) or not (right.kind == "matrix" or is_computed):
         return False
-    bound = build.mul(build.number(Fraction(1, 10**5)), _size(read.relation.right))
+    share = Fraction(1, 10**3 if is_computed and step.premises else 10**5)
+    bound = build.mul(build.number(share), _size(read.relation.right))
     is_close = Relation(_size(_difference(read)), "≤", bound)
     return isinstance(refute(is_close, [*read.hypotheses, *read.premises]), Agreed)
 

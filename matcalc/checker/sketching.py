@@ -20,10 +20,10 @@ from matcalc.checker import costs, results, verdicts
 from matcalc.checker.examining import Examination
 from matcalc.checker.excuses import OWN_POWER_LETTERS, Excuses
 from matcalc.checker.explanations import Explanation, explain
-from matcalc.checker.lines import Chain, Line, Role, is_literal
+from matcalc.checker.lines import Chain, Line, Role, is_literal, leaves
 from matcalc.checker.record import Equation, Record
 from matcalc.checker.rivals import FAILS, NO_IDENTITY, Rival
-from matcalc.checker.sources import Source, Sources, leaves
+from matcalc.checker.sources import Source, Sources
 from matcalc.checker.tries import Footing, Try
 from matcalc.errors import MatcalcError
 from matcalc.judge.diagnosis import MUCH_WORK, Diagnosis, diagnose

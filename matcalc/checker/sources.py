@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Literal
 
 from matcalc.checker import insides, results
-from matcalc.checker.lines import Chain, Line, Role, differentiates, is_literal
+from matcalc.checker.lines import Chain, Line, Role, differentiates, is_literal, leaves
 from matcalc.checker.objectives import Optimization
 from matcalc.errors import MatcalcError
 from matcalc.judge.steps import Step
@@ -42,10 +42,6 @@ def _stems(*trees: Syntax) -> set[str]:
         for node in tree.walk()
         if node.kind in ("name", "opaque")
     }
-
-
-def leaves(*trees: Syntax) -> int:
-    return sum(not node.parts for tree in trees for node in tree.walk())
 
 
 def _names(*trees: Syntax) -> dict[str, Syntax]:

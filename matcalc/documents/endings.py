@@ -30,9 +30,11 @@ def with_unread_endings(entries: Sequence[Entry]) -> Iterator[Entry]:
     for at, entry in enumerate(entries):
         yield entry
         has_work = isinstance(entry, Formula) or (has_work and not isinstance(entry, Scope))
-        if not (isinstance(entry, Passage) and has_work) or entry.is_asked:
+        if not isinstance(entry, Passage) or entry.is_asked:
             continue
         own, following = _until_next_sentence(entries, at)
+        if not (has_work or (own and _BARE_KIND.search(entry.text))):
+            continue
         prose = in_english(entry.prose.string)
         if any(isinstance(one, Conclusion | Skipped) for one in own):
             continue

@@ -76,6 +76,7 @@ _NEXT_MATRIX_ROW = re.compile(
 _BEFORE_MATRIX = re.compile(r"(?<==)[ \t]*\n[ \t]*(?=\[)")
 _TYPED_ARROW = re.compile(r"(?<= )<-(?= )")
 _ACCENTED = re.compile(r"(?![wtc]hat)[a-zA-Z](?:hat|bar|tilde|dot|star)|lam")
+_TYPED_PLUS = re.compile(r"(?<=\b[A-Za-z])\+(?= =)")  # the next x, in x+ = x − g
 _NAME = re.compile(r"[^\s'*/+^-]{1,12}(?:\([^()]*\))?")
 _OPENING = ("(", "[", "{", "\\{", "⟨", "\\langle")
 _CLOSING = (")", "]", "}", "\\}", "⟩", "\\rangle")
@@ -125,7 +126,8 @@ class Undelimited:
         has_word = any(token.role is _Role.NAME for token in run)
         if self._latex and has_word and MATH not in self._string[start:end]:
             return None  # an option of some command, such as `fill=gray`
-        source = self._with_inner_mathematics(start, end).sub(_TYPED_ARROW, "←")
+        source = self._with_inner_mathematics(start, end)
+        source = source.sub(_TYPED_ARROW, "←").sub(_TYPED_PLUS, "⁺")
         if not any(token.kind not in ("sign", "operator") for token in run):
             if run[0].text != "=":
                 return None  # an arrow or the like between words

@@ -186,7 +186,9 @@ class Assembler:
                 if not _drop_first_sign(block):
                     continue
             explains = explains and bool(own & _EXPLAINING) and not signs.continues(block.text)
-            explains = explains and (not block.display or "defines" in own)
+            explains = explains and (
+                not block.display or "defines" in own or gap.strip(" ,") == "with"
+            )
             # In "when a, X, when b, Y", each condition stands before its formula.
             opening = words[0].split()[:1]
             explains &= not (opening in (["when"], ["if"]) and opening[0] in gap.split())

@@ -280,7 +280,8 @@ def _operand(parser: Parser, leading: list[Syntax]) -> Syntax:
             first.kind == "name" and parser.scope.knows(head.value.name)
             and (head.value.name in parser.scope.functions or head.value.base in "fJLE")
         )  # fmt: skip
-        is_function |= first.kind == "name" and _is_over_itself(parser, mark)
+        if first.kind in ("name", "call") and _is_over_itself(parser, mark):
+            return first
         goes_on = parser.starts_factor() or parser.token.kind in ("*", "·", "/", "+", "-")
         if is_function and leading and _varies_further(parser, leading):
             is_function = parser.follows(Convention.NARROW_DERIVATIVE)

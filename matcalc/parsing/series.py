@@ -21,6 +21,11 @@ if TYPE_CHECKING:
 
 def sigma_is_sum(parser: Parser) -> bool:
     """Σᵢ xᵢ and Σ xᵢ are sums; Σₖ⁻¹, xᵢᵀΣxᵢ, and Σ with no index after it, are matrices."""
+    if parser.peek().kind == "^":  # the upper limit comes first
+        below = parser.matching(parser.at + 2) + 1
+        has_range = below + 1 < len(parser.tokens) and parser.tokens[below].kind == "_"
+        script = parser.tokens[below : parser.matching(below + 1)] if has_range else []
+        return any(token.kind == "=" for token in script)
     if parser.peek().kind != "_":
         return _is_bare_sum(parser)
     end = parser.matching(parser.at + 2)

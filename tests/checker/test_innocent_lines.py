@@ -13,6 +13,9 @@ OF_ANOTHER_CASE = [
     "\nOtherwise the minimiser is $x=0$.",
     r"Reflect it. Thus $\lambda = -1$. Now take $v$ in the mirror, which stays where it is. "
     r"$$w = v \quad \therefore \lambda = 1$$",
+    "f(x,y) = x³ + y³ − 3axy\n(0,0): D = −9a²\n(a,a): D = 36a² − 9a²",
+    "Minimise h(w) = (w - z)^2/2 + t|w|.\nCase w < 0: h' = w - z - t = 0, so w = z + t.\n"
+    "The minimiser is w* = z - t if z > t, z + t if z < -t.",
     r"Here $b_{ij} = 0$ for all $i < j$. The diagonal gives $a_{jj}b_{jj} = 1$.",
     r"Define $e_i = 1$ if $x_i$ is positive. Then $\langle x, e \rangle = \sum_i |x_i|$.",
 ]
@@ -33,6 +36,14 @@ IN_OTHER_NOTATION = [
     "u = x + y, v = x − y.\nSo dx dy = (1/2) du dv.",
     "Solve $y' + 2y = 6$. The factor is $e^{2t}$, so $(e^{2t}y)' = 6e^{2t}$.",
     "x^2 + y^2 = 100\n2x x' + 2y y' = 0\ny' = -x x'/y",
+    "ℓ = −Σ(xₜ − φxₜ₋₁)²\n∂ℓ/∂φ = 2Σ xₜ₋₁(xₜ − φxₜ₋₁) = 0\nφ̂ = Σxₜxₜ₋₁ / Σxₜ₋₁²",
+    r"\texttt{width} $$= 80, = 0.9695$$",
+    r"Then $$\Phi(a) - \Phi(-a) = 2\Phi(a) - 1$$",
+    r"$$\frac{d z^2}{dz} = \frac{(z+dz)^2 - z^2}{dz} = 2z + dz$$",
+    r"$$\Pi^{n}_{i=1} x_i y_i = \Pi^{n}_{i=1} [x_i] \Pi^{n}_{i=1} [y_i]$$",
+    r"Then $$(A + jB)(A^T - jB^T) = AA^T + BB^T + j(BA^T - AB^T)$$",
+    r"Show that an $n \times m$ matrix $A$, with $n > m$, has a QR factorization.",
+    r"$$x^3 + x = 3$$ Solving for $x$, we get $x = 1.2134202$.",
     r"Its cost is $$3x^3 + x^2 = 3x^3 + O(x^2)$$",
 ]
 
@@ -62,3 +73,19 @@ def test_a_chain_is_checked_after_a_side_in_words(text):
 def test_a_new_function_does_not_follow_from_a_derivative_that_nobody_set_to_zero():
     claims = mc.check("(a) y = ln(1 + x^2), y' = 2x/(1 + x^2)\n(b) y = sin(3x^2)").claims
     assert [claim.verdict for claim in claims] == ["assumed", "proved", "assumed"]
+
+
+def test_a_slip_does_not_hide_in_a_term_that_a_case_makes_zero():
+    text = (
+        "L(w) = ||w||^2/2 + (1 - y w.x)^2, and let m = 1 - y w.x.\n"
+        "The two cases agree at m = 0.\ngrad L = w - 2 m x"
+    )
+    assert mc.check(text).claims[-1].verdict not in ("proved", "agrees")
+
+
+@pytest.mark.parametrize(
+    "ending", ["So a local maximum.", "With $a > 0$ the least value is $2a^2$."]
+)
+def test_a_result_in_words_does_not_pass_in_silence(ending):
+    work = "Let $f(x) = x^2 + ax$. Then $f'(x) = 2x + a$."
+    assert mc.check(work).holds and not mc.check(f"{work} {ending}").holds
