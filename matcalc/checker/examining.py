@@ -290,7 +290,11 @@ class Examination:
             is_new = not any(more.issuperset(chosen) for more in tried)
             if chosen and is_new and self.is_worth_trying(chosen):
                 given = _statements(chosen)
-                if found := self.attempt("facts", replace(self.as_read(step), given=given), chosen):
+                found = self.attempt("facts", replace(self.as_read(step), given=given), chosen)
+                is_unsure = any(one.standing == "unchecked" for one in chosen)
+                if found and is_unsure and found.finding.status == "agrees":
+                    self.tries.pop()  # a misread equation may leave only points where all agrees
+                elif found:
                     return found
                 tried += [set(one.equations) for one in self.tries[-1:] if one.finding.fails]
         return None

@@ -483,6 +483,18 @@ class Rivals:
                 yield Rival(costs.UNREAD_STRUCTURE, reason)  # as it does for a coefficient
 
     @property
+    def is_elimination(self) -> bool:
+        """It lacks a symbol of its source through algebra, and not because a value was put in."""
+        line = self.line
+        if self.attempt.footing != "solving":
+            return self.attempt.footing == "optimum" and line.has_arrays
+        if self.is_of_known_system or self.finding.is_one_solution:
+            return True
+        sides = line.statement[::2] if line.statement else ()
+        has_numbers = any(x.kind == "number" for side in sides for x in side.tree.walk())
+        return bool(line.link.arrow) and self.attempt.has_one_source and not has_numbers
+
+    @property
     def seeks_critical_points(self) -> bool:
         """Of a function of several variables, with no constraint: none of them is a length."""
         questions, part = self.line.context.questions, self.line.context.part
@@ -565,7 +577,12 @@ class Rivals:
             yield Rival(costs.NOT_CLAIMED, "the two lines may stand in different cases")
 
     def open_facts(self) -> Iterator[Rival]:
-        for other in self.examination.tries if self.attempt.footing == "facts" else ():
+        if (
+            self.attempt.footing != "facts"
+            or not self.examination.tries[0].finding.has_stray_symbol
+        ):
+            return
+        for other in self.examination.tries:
             is_wider = set(other.equations) > set(self.attempt.equations)
             if is_wider and other.finding.status == "undecided":
                 yield Rival(costs.UNREAD_STRUCTURE, "it may follow from several equations together")
@@ -621,8 +638,7 @@ class Rivals:
         for name in _summed_away(line) & set(_SUM_TO_ONE) - line.context.given:
             yield Rival(costs.CUSTOMARY_PROPERTY, f"{FAILS} {show_name(name)} may sum to 1")
         is_solved = self.attempt.footing == "solving"
-        is_eliminated = is_solved and (self.is_of_known_system or self.finding.is_one_solution)
-        if (lost := sorted(difference.lost - line.context.given)) and not is_eliminated:
+        if (lost := sorted(difference.lost - line.context.given)) and not self.is_elimination:
             cost = costs.ELIMINATED_SYMBOL if is_solved else costs.VANISHED_SYMBOL
             yield Rival(cost, f"{FAILS} {show_name(lost[0])} may have a value")
             if not line.is_first and all(map(differences.is_differential, lost)):

@@ -115,7 +115,8 @@ _ANYWHERE: dict[Cue, re.Pattern[str]] = {
         rf"|which equals|is equal to){_NOW}"
     ),
     "conditional": re.compile(
-        r"\b(?:if|when|whenever|at(?! (?:least|most|all|the (?:\w+ )?(?:min|max|opt))))"
+        r"\b(?:if|when|whenever|at(?! (?:least|most|all)"
+        r"| the (?:\w+ )?(?:min|max|opt|stationary|critical)))"
         r" (?!(?:we|you|one|and only if)\b)(?:[a-z\d]+ ?){1,6}(?:,|then\b)|\botherwise\b"
     ),
     "optimizes": re.compile(

@@ -89,3 +89,9 @@ def test_a_slip_does_not_hide_in_a_term_that_a_case_makes_zero():
 def test_a_result_in_words_does_not_pass_in_silence(ending):
     work = "Let $f(x) = x^2 + ax$. Then $f'(x) = 2x + a$."
     assert mc.check(work).holds and not mc.check(f"{work} {ending}").holds
+
+
+def test_a_symbol_that_is_lost_across_an_arrow_is_no_excuse():
+    text = r"$$at + c = bt \implies %s = c$$"
+    assert mc.check(text % "(b - a)t").holds
+    assert mc.check(text % "b - a").claims[-1].verdict == "wrong"
