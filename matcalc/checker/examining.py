@@ -9,10 +9,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice, takewhile
 
 from matcalc.budget import EFFORT, OutOfBudget
-from matcalc.checker import carrying, insides, results, rounding
+from matcalc.checker import carrying, insides, residuals, results, rounding
 from matcalc.checker.lines import Line, Role, is_literal
 from matcalc.checker.objectives import Optimization
 from matcalc.checker.record import Equation, Record
@@ -113,6 +114,9 @@ class Examination:
     def attempt(
         self, footing: Footing, step: Step, equations: tuple[Equation, ...] = (), note: str = ""
     ) -> Try | None:
+        is_of_optimum = footing == "optimum" or any(x.standing == "stationary" for x in equations)
+        if self.line.has_derivative or is_of_optimum:
+            step = step.without_definitions(self.compared) if self.compared else step
         finding = self.judged(self.without_obstacles(step), is_alone=not equations)
         while self.sets_aside(finding):
             finding = self.judged(self.without_obstacles(step), is_alone=not equations)
@@ -136,6 +140,10 @@ class Examination:
             self.record.intractable.append(set(equations))
         self.tries.append(Try(footing, finding, equations, note))
         return self.tries[-1] if finding.holds else None
+
+    @cached_property
+    def compared(self) -> set[str]:
+        return residuals.compared_in(self.line)
 
     def judged(self, step: Step, is_alone: bool) -> Finding:
         # Doubtful notation is settled by the first tries; later ones only change what is given.

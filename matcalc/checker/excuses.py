@@ -35,7 +35,7 @@ _EXCUSED_BY_LAW = {
     "other": ("same", "identically"),
     "power": ("binary", "indicator"),
 }
-_BIG_O = re.compile(r"(?:(?<![A-Za-z_\\])[Oo]|\{O\})(_\w)?\s*(\\left|\\[bB]ig+l?)?\(")
+BIG_O = re.compile(r"(?:(?<![A-Za-z_\\])[Oo]|\{O\})(_\w)?\s*(\\left|\\[bB]ig+l?)?\(")
 _SHORT_STEP, _SHORT_CLAIM = 4, 8  # symbols and numbers
 _LINES_IN_MIND = 8
 _OWN_POWERS = (Property.SIGNS, Property.IDEMPOTENT)
@@ -79,7 +79,7 @@ class Excuses(Rivals):
             is_of_edit = diagnosis.is_small and not said.names.isdisjoint(written_names(edited))
             if said.words.startswith("symm") and is_of_edit:
                 yield Rival(costs.SPOKEN_PROPERTY, in_words("structure", said.words, said.names))
-        if _BIG_O.search(edited if diagnosis.is_small else self.finding.step.text):
+        if BIG_O.search(edited if diagnosis.is_small else self.finding.step.text):
             yield Rival(costs.NOT_CLAIMED, f"{FAILS} terms such as O(h) are not worked out")
         if diagnosis.changes_symbols and self.attempt.footing == "repeated":
             yield Rival(costs.UNCHECKED_LINE, "the earlier line may have the slip instead")

@@ -155,7 +155,7 @@ class Planner:
             context.end_section()
             self.declare_coefficients(heading)
         is_answer = self.items.are_answers or not heading.title.startswith("\\")
-        if is_answer and (asked := self.after_part.get((part.section, label))):
+        if is_answer and not part.is_case and (asked := self.after_part.get((part.section, label))):
             context.resume(asked)
 
     def declare_coefficients(self, heading: records.Scope | None) -> None:

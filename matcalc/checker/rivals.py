@@ -487,7 +487,8 @@ class Rivals:
         """It lacks a symbol of its source through algebra, and not because a value was put in."""
         line = self.line
         if self.attempt.footing != "solving":
-            return self.attempt.footing == "optimum" and line.has_arrays
+            is_formula = line.statement is not None and not is_literal(line.statement.right.tree)
+            return self.attempt.footing == "optimum" and line.has_arrays and is_formula
         if self.is_of_known_system or self.finding.is_one_solution:
             return True
         sides = line.statement[::2] if line.statement else ()
@@ -637,7 +638,7 @@ class Rivals:
             return
         for name in _summed_away(line) & set(_SUM_TO_ONE) - line.context.given:
             yield Rival(costs.CUSTOMARY_PROPERTY, f"{FAILS} {show_name(name)} may sum to 1")
-        is_solved = self.attempt.footing == "solving"
+        is_solved = self.attempt.footing in ("solving", "optimum")
         if (lost := sorted(difference.lost - line.context.given)) and not self.is_elimination:
             cost = costs.ELIMINATED_SYMBOL if is_solved else costs.VANISHED_SYMBOL
             yield Rival(cost, f"{FAILS} {show_name(lost[0])} may have a value")

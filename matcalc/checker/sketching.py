@@ -18,7 +18,7 @@ import numpy as np
 from matcalc.budget import EFFORT, OutOfBudget
 from matcalc.checker import costs, results, verdicts
 from matcalc.checker.examining import Examination
-from matcalc.checker.excuses import OWN_POWER_LETTERS, Excuses
+from matcalc.checker.excuses import BIG_O, OWN_POWER_LETTERS, Excuses
 from matcalc.checker.explanations import Explanation, explain
 from matcalc.checker.lines import Chain, Line, Role, is_literal, leaves
 from matcalc.checker.record import Equation, Record
@@ -255,6 +255,8 @@ class Sketched:
             yield Rival(costs.NOT_CLAIMED, f"{FAILS} it may rest on the size of a matrix")
         if self._is_of_customary_power(change):
             yield Rival(costs.CUSTOMARY_PROPERTY, f"{FAILS} a matrix may be its own power")
+        if BIG_O.search(spelling(change.node)):
+            yield Rival(costs.NOT_CLAIMED, f"{FAILS} terms such as O(h) are not worked out")
         if _DOTS.search(self.line.step.text) and not change.is_of_sign:
             yield Rival(costs.NOT_CLAIMED, f"{FAILS} its dots may stand for more or fewer factors")
         if not isinstance(change.by, Syntax):

@@ -339,7 +339,8 @@ def _has_words_for_a_side(before: str, block: Block) -> bool:
     text = block.text
     if block.display or not signs.continues(text) or signs.starts_with_arrow(text):
         return False
-    return bool(re.search(rf"[\w{MATH}]$", before)) and not _CHAIN_GOES_ON.search(before[-20:])
+    has_words = re.search(rf"[\w{MATH}](?:[(\[][^()\n]*[)\]])?$", before[-200:])
+    return bool(has_words) and not _CHAIN_GOES_ON.search(before[-20:])
 
 
 def _drop_first_sign(block: Block) -> bool:

@@ -7,7 +7,7 @@ needs evidence: it, or one that shares its formulas, is divided by or set equal 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from matcalc.errors import MatcalcError
 from matcalc.notation.meaning.strain import SELDOM_COEFFICIENTS
@@ -105,14 +105,21 @@ def _places_of_numbers(formula: Cursor) -> set[int]:
 
 
 def _is_numeric(formula: Cursor) -> bool:
-    """Whether it has a sine or the mean of a sample, or ends in a number, as no matrix does."""
+    """Whether it has a sine or a statistic of a sample, or ends in a number, as no matrix does."""
     tokens = formula.tokens
-    if any(token.value == "bar" for token in tokens) and any(token.kind == "_" for token in tokens):
+    is_statistic = any(token.value == "bar" for token in tokens) or _is_sum_of_squares(tokens)
+    if is_statistic and any(token.kind == "_" for token in tokens):
         return True
     last = list(itertools.takewhile(lambda token: token.kind != "=", reversed(tokens)))
     is_number = len(last) < len(tokens) and all(x.kind in _OF_NUMERALS for x in last)
     is_number &= any(token.value not in (None, 0, 1) for token in last)
     return is_number or any(token.value in ("sin", "cos") for token in tokens)
+
+
+def _is_sum_of_squares(tokens: Sequence[Token]) -> bool:
+    marks = [token.value or token.kind for token in tokens if token.kind != "{"]
+    is_squared = any(marks[at : at + 3] == [")", "^", 2] for at in range(len(marks)))
+    return is_squared and any(mark in ("∑", "Sigma", "sum") for mark in marks)
 
 
 def _is_applied(formula: Cursor, at: int) -> bool:

@@ -5,6 +5,8 @@ import pytest
 import matcalc as mc
 
 OF_ANOTHER_CASE = [
+    "Case |r| <= d: L = r^2/2\nCase r > d: L = d*(r - d/2)\nCase r < -d: L = d*(-r - d/2)",
+    "P(two sixes) = (1/6)(1/6) = 1/36\nP(no six) = (5/6)(5/6) = 25/36",
     "A = [[2, 1], [1, 2]]\nFor λ = 3: (A − 3I)v = 0 gives −v1 + v2 = 0.\n"
     "For λ = 1: (A − I)v = 0 gives v1 + v2 = 0.",
     r"Minimise $h(x) = \frac12(x-v)^2 + \lambda|x|$, with $\lambda>0$."
@@ -25,6 +27,7 @@ BESIDE_ITS_LIKE = [
     r"Let $y = e^{rt}$ in $y'' + 9y = 0$. $$r^2 + 4r + 4 = 0$$",
 ]
 WITH_SYMBOLS_PUT_IN = [
+    r"Minimise $J(m)=\sum_{i=1}^N\|x_i-m\|^2$. For our three points this gives $m=(3,3)$.",
     r"$$\beta_0+\beta_1 x > \ln 4 \Longrightarrow 1+2x > \ln 4$$",
     "1 = A(x + 2) + B(x − 2), so A = 1/4 and B = −1/4.",
     r"$$\int y^2 dy = \int 5 dx$$ $$\frac{1}{15} y^3 = x + C$$ $$y = \sqrt[3]{15x + C}$$",
@@ -95,3 +98,29 @@ def test_a_symbol_that_is_lost_across_an_arrow_is_no_excuse():
     text = r"$$at + c = bt \implies %s = c$$"
     assert mc.check(text % "(b - a)t").holds
     assert mc.check(text % "b - a").claims[-1].verdict == "wrong"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Let y = Xw + ε.\nJ(w) = ‖y − Xw‖²/2\n∇J = %sXᵀ(y − Xw)",
+        "y = Xβ + u\nS(β) = y'y − 2β'X'y + β'X'Xβ\n∂S/∂β = 2X'Xβ %s 2X'y",
+        "y_i = a + b x_i + r_i\nS(a,b) = Σ_i (y_i − a − b x_i)²\n∂S/∂a = %s2 Σ_i (y_i − a − b x_i)",
+        "Yᵢ = bXᵢ + uᵢ\nS(b) = Σᵢ (Yᵢ − bXᵢ)²\ndS/db = %s2 Σᵢ Xᵢ(Yᵢ − bXᵢ)",
+        "The budget is m = px + qy.\nL = xy + λ(m − px − qy)\n∂L/∂x = y %s λp",
+        "Let z = Ax − b.\nL = zᵀz + cᵀx − vᵀ(Ax − b − z)\n∇_x L = c %s Aᵀv",
+        "Let b = Ax be the data, and f(x) = ½‖Ax − b‖².\n∇f = Aᵀ(Ax %s b)",
+        "P = 2x + 2y\nF = xy + λ(P − 2(x + y))\n∂F/∂x = y %s 2λ",
+        "y = wᵀx + b\nL = ½(y − (wᵀx + b))²\n∇_w L = %s(y − (wᵀx + b))x",
+        "Let y = Xw + ε.\n∇_w ‖y − Xw‖² = %s2Xᵀ(y − Xw)",
+    ],
+)
+def test_the_two_sides_of_a_model_or_constraint_do_not_cancel(text):
+    assert mc.check(text % "−").holds
+    assert mc.check(text % "+").claims[-1].verdict == "wrong"
+
+
+def test_a_layer_is_no_model_of_data():
+    text = "z = wx + b\nL(w) = (z − y)² + w²x²\n∂L/∂w = %s2wx²"
+    assert mc.check(text % "2(z − y)x + ").holds
+    assert mc.check(text % "").claims[-1].verdict == "wrong"
