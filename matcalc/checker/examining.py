@@ -116,10 +116,12 @@ class Examination:
     ) -> Try | None:
         is_of_optimum = footing == "optimum" or any(x.standing == "stationary" for x in equations)
         if self.line.has_derivative or is_of_optimum:
-            step = step.without_definitions(self.compared) if self.compared else step
+            step = residuals.held_fixed(step, self.compared) if self.compared else step
         finding = self.judged(self.without_obstacles(step), is_alone=not equations)
         while self.sets_aside(finding):
             finding = self.judged(self.without_obstacles(step), is_alone=not equations)
+        if footing == "alone" and (free := self.at_any_point(finding)):
+            finding = self.judged(free, is_alone=True)
         is_guessed = any(one.standing == "stationary" for one in equations)
         is_guessed &= self.line.head is None or self.line.role is not Role.SOLUTION
         is_calculation = footing != "solving" or self.line.has_derivative or is_guessed
@@ -140,6 +142,15 @@ class Examination:
             self.record.intractable.append(set(equations))
         self.tries.append(Try(footing, finding, equations, note))
         return self.tries[-1] if finding.holds else None
+
+    def at_any_point(self, finding: Finding) -> Step | None:
+        """At the optimum both sides of ℓ′(μ) = … vanish, whatever factor the right one has."""
+        step = finding.step
+        if not (finding.holds and self.line.has_derivative):
+            return None
+        points = set(written_names(step.left)) & set(written_names(step.right))
+        points &= {key for key, one in step.scope.definitions.items() if not one.parameters}
+        return step.without_definitions(points) if points and self.is_void(finding) else None
 
     @cached_property
     def compared(self) -> set[str]:

@@ -7,14 +7,26 @@ term λ(m − px) takes m as given. To put the equation in would cancel what the
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from matcalc.checker.lines import Line
 from matcalc.judge.differences import work_between
 from matcalc.judge.judging import judge_literally
+from matcalc.judge.steps import Step, written_names
 from matcalc.parsing.scope import Parsed
 from matcalc.parsing.syntax import Syntax
 
 _ERRORS = {"epsilon", "e", "u"}
+
+
+def held_fixed(step: Step, names: set[str]) -> Step:
+    """A line that speaks of a model's error still has the model, as an equation."""
+    definitions, written = step.scope.definitions, set(written_names(step.text))
+    models = [definitions[name] for name in sorted(names & definitions.keys())]
+    used = [x for x in models if x.head and written & _ERRORS & x.letters]
+    step = step.without_definitions(names)
+    equations = (step.between(one.head, one.body.text).statement() for one in used)
+    return replace(step, given=(*step.given, *equations))
 
 
 def compared_in(line: Line) -> set[str]:
@@ -23,7 +35,7 @@ def compared_in(line: Line) -> set[str]:
     sides = line.statement[::2] if line.statement else ()
     functions = [one.body for one in definitions.values()]
     functions += [x for x in sides[:1] if any(node.kind == "derivative" for node in x.tree.walk())]
-    written = _stems(*(side.tree for side in sides))
+    written = _stems(*(side.tree for side in sides)) - _ERRORS
     found = set()
     for key, definition in definitions.items():
         name, terms = key.partition("_")[0], _terms(definition.body.tree)

@@ -112,6 +112,8 @@ def test_a_symbol_that_is_lost_across_an_arrow_is_no_excuse():
         "Let b = Ax be the data, and f(x) = ½‖Ax − b‖².\n∇f = Aᵀ(Ax %s b)",
         "P = 2x + 2y\nF = xy + λ(P − 2(x + y))\n∂F/∂x = y %s 2λ",
         "y = wᵀx + b\nL = ½(y − (wᵀx + b))²\n∇_w L = %s(y − (wᵀx + b))x",
+        "Let y = Xβ + ε and S(β) = ‖y − Xβ‖².\n∇S(β) = %s2Xᵀε",
+        "Show that w = (XᵀX)⁻¹Xᵀy minimises J(w) = ‖Xw − y‖².\n∇J(w) = %s2Xᵀ(y − Xw)",
         "Let y = Xw + ε.\n∇_w ‖y − Xw‖² = %s2Xᵀ(y − Xw)",
     ],
 )
