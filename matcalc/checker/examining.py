@@ -145,12 +145,10 @@ class Examination:
 
     def at_any_point(self, finding: Finding) -> Step | None:
         """At the optimum both sides of ℓ′(μ) = … vanish, whatever factor the right one has."""
-        step = finding.step
         if not (finding.holds and self.line.has_derivative):
             return None
-        points = set(written_names(step.left)) & set(written_names(step.right))
-        points &= {key for key, one in step.scope.definitions.items() if not one.parameters}
-        return step.without_definitions(points) if points and self.is_void(finding) else None
+        free = residuals.with_free_point(finding.step)
+        return free if free and self.is_void(finding) else None
 
     @cached_property
     def compared(self) -> set[str]:

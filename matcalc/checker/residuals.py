@@ -1,4 +1,4 @@
-"""Equations that look like definitions, but whose two sides a function compares.
+"""Equations that must not be put into a derivative, though they look like definitions.
 
 After the model y = Xβ + ε, the loss ‖y − Xβ‖² takes y as data. After the constraint m = px, the
 term λ(m − px) takes m as given. To put the equation in would cancel what the writer differentiates.
@@ -27,6 +27,21 @@ def held_fixed(step: Step, names: set[str]) -> Step:
     step = step.without_definitions(names)
     equations = (step.between(one.head, one.body.text).statement() for one in used)
     return replace(step, given=(*step.given, *equations))
+
+
+def with_free_point(step: Step) -> Step | None:
+    """Without the value or the constraint that the text gave the point of a derivative."""
+    definitions, declarations = step.scope.definitions, step.scope.declarations
+    left, right = set(written_names(step.left)), set(written_names(step.right))
+    variables = left.union(*(definitions[name].parameters for name in left & definitions.keys()))
+    valued = {x for x in variables & right & definitions.keys() if not definitions[x].parameters}
+    bound = {x for x in right & declarations.keys() if x.islower() and declarations[x].properties}
+    if not (valued or bound):
+        return None
+    free = step.without_definitions(valued)
+    for name in bound:
+        free.scope.declarations[name] = replace(declarations[name], properties=frozenset())
+    return free
 
 
 def compared_in(line: Line) -> set[str]:

@@ -704,8 +704,23 @@ class Rivals:
             if earlier and judge_literally(step.with_definition(name, earlier)).holds:
                 reason = f"it holds only with the earlier {earlier.head} = {earlier.body.text}"
                 yield Rival(costs.EARLIER_MEANING, reason)
+        yield from self.other_variables() if line.has_derivative else ()
         yield from self.other_values()
         yield from self.other_kinds()
+
+    def other_variables(self) -> Iterator[Rival]:
+        """A letter may move with the variable, or be a variable, though it is not read so."""
+        line, step = self.line, self.finding.step
+        for other in self.neighbours:
+            is_open = other.role is Role.SOLUTION and other.is_in_doubt and not other.is_blamed
+            variables = set(written_names(step.left)) & set(written_names(other.step.right))
+            if is_open and other.head and other.head.written.name in line.names and variables:
+                yield Rival(costs.UNLIKELY_READING, f"{FAILS} it may rest on {other.step.text}")
+        valued = set(self.definitions_used) & set(written_names(step.right))
+        is_misfit = bool(valued) and self.finding.status == "misfit"
+        if is_misfit and judge_literally(step.without_definitions(valued)).holds:
+            reason = f"it holds if {show_name(min(valued))} is a variable of its own"
+            yield Rival(costs.OTHER_READING, reason)
 
     def other_values(self) -> Iterator[Rival]:
         """The value that a letter had some lines back need not be the one that it has here."""

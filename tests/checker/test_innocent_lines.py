@@ -27,6 +27,8 @@ BESIDE_ITS_LIKE = [
     r"Let $y = e^{rt}$ in $y'' + 9y = 0$. $$r^2 + 4r + 4 = 0$$",
 ]
 WITH_SYMBOLS_PUT_IN = [
+    "On the plane z = 1 − x − y, minimise f = x² + y² + z².\n∇f = (2x, 2y, 2z)",
+    "Along x = cos t, y = sin t, with f(x,y) = x²y:\ndf/dt = −2xy sin t + x² cos t",
     r"Minimise $J(m)=\sum_{i=1}^N\|x_i-m\|^2$. For our three points this gives $m=(3,3)$.",
     r"$$\beta_0+\beta_1 x > \ln 4 \Longrightarrow 1+2x > \ln 4$$",
     "1 = A(x + 2) + B(x − 2), so A = 1/4 and B = −1/4.",
@@ -114,6 +116,8 @@ def test_a_symbol_that_is_lost_across_an_arrow_is_no_excuse():
         "y = wᵀx + b\nL = ½(y − (wᵀx + b))²\n∇_w L = %s(y − (wᵀx + b))x",
         "Let y = Xβ + ε and S(β) = ‖y − Xβ‖².\n∇S(β) = %s2Xᵀε",
         "Show that w = (XᵀX)⁻¹Xᵀy minimises J(w) = ‖Xw − y‖².\n∇J(w) = %s2Xᵀ(y − Xw)",
+        "The constraint is wᵀw = 1. L = wᵀSw − λ(wᵀw − 1).\n∂L/∂λ = %s(wᵀw − 1)",
+        "Let x = A⁻¹b, with A symmetric.\nf(x) = ½xᵀAx − bᵀx\n∇f = %s(b − Ax)",
         "Let y = Xw + ε.\n∇_w ‖y − Xw‖² = %s2Xᵀ(y − Xw)",
     ],
 )
