@@ -79,6 +79,9 @@ class Excuses(Rivals):
             is_of_edit = diagnosis.is_small and not said.names.isdisjoint(written_names(edited))
             if said.words.startswith("symm") and is_of_edit:
                 yield Rival(costs.SPOKEN_PROPERTY, in_words("structure", said.words, said.names))
+        is_of_whole_terms = diagnosis.cause == "term" or not diagnosis.is_small
+        if line.link.has_cue("partial") and is_of_whole_terms and not line.stands_alone:
+            yield Rival(costs.OTHER_READING, "the words may limit it to a part of the function")
         if BIG_O.search(edited if diagnosis.is_small else self.finding.step.text):
             yield Rival(costs.NOT_CLAIMED, f"{FAILS} terms such as O(h) are not worked out")
         if diagnosis.changes_symbols and self.attempt.footing == "repeated":

@@ -717,10 +717,14 @@ class Rivals:
             if is_open and other.head and other.head.written.name in line.names and variables:
                 yield Rival(costs.UNLIKELY_READING, f"{FAILS} it may rest on {other.step.text}")
         valued = set(self.definitions_used) & set(written_names(step.right))
-        is_misfit = bool(valued) and self.finding.status == "misfit"
-        if is_misfit and judge_literally(step.without_definitions(valued)).holds:
+        if self.finding.status != "misfit" and not line.link.has_cue("partial"):
+            # ∂f/∂x of f(x, y) holds y fixed, whatever y is.
+            functions = (step.scope.definitions.get(name) for name in written_names(step.left))
+            is_partial = "∂" in step.left or r"\partial" in step.left
+            valued &= {name for one in functions if one and is_partial for name in one.parameters}
+        if valued and judge_literally(step.without_definitions(valued)).holds:
             reason = f"it holds if {show_name(min(valued))} is a variable of its own"
-            yield Rival(costs.OTHER_READING, reason)
+            yield Rival(costs.NOT_CLAIMED, reason)
 
     def other_values(self) -> Iterator[Rival]:
         """The value that a letter had some lines back need not be the one that it has here."""

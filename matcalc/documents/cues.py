@@ -114,6 +114,10 @@ _ANYWHERE: dict[Cue, re.Pattern[str]] = {
         r"(?: get)?|(?:simplify|expand)ing,? (?:we get|gives|yields)"
         rf"|which equals|is equal to){_NOW}"
     ),
+    "partial": re.compile(
+        r"\b(?:(?:first|second|third|last) (?:term|summand)|the (?:second|third) gives"
+        r"|(?:one|single) (?:example|sample)|direct (?:path|term|effect)|holding|treating)"
+    ),
     "conditional": re.compile(
         r"\b(?:if|when|whenever|at(?! (?:least|most|all)"
         r"| the (?:\w+ )?(?:min|max|opt|stationary|critical)))"

@@ -37,6 +37,7 @@ Cue = Literal[
     "differentiates",  # taking the derivative, we get
     "equals",  # "which simplifies to"
     "rewrites",  # write, substitute, where: this defines a new name, but restates a known one
+    "partial",  # it is about a part of the function, or one path through it
     "conditional",  # it holds under a condition that is put in words
     "optimizes",  # "this is the same as minimising"
     "universal",  # for all, for every

@@ -26,6 +26,11 @@ BESIDE_ITS_LIKE = [
     "Minimise 4L + 9K subject to LK = 36.\nThe first-order conditions are 4 = λK and 9 = λL.",
     r"Let $y = e^{rt}$ in $y'' + 9y = 0$. $$r^2 + 4r + 4 = 0$$",
 ]
+OF_A_PART = [
+    "f(x,y) = x²y with y = 3x.\n∂f/∂x = 2xy",
+    "f(x) = xᵀx + bᵀx. The first term gives ∇f = 2x.",
+    "s = x² and y = x/s. Holding s fixed, ∂y/∂x = 1/s.",
+]
 WITH_SYMBOLS_PUT_IN = [
     "On the plane z = 1 − x − y, minimise f = x² + y² + z².\n∇f = (2x, 2y, 2z)",
     "Along x = cos t, y = sin t, with f(x,y) = x²y:\ndf/dt = −2xy sin t + x² cos t",
@@ -54,7 +59,7 @@ IN_OTHER_NOTATION = [
 
 
 @pytest.mark.parametrize(
-    "text", OF_ANOTHER_CASE + BESIDE_ITS_LIKE + WITH_SYMBOLS_PUT_IN + IN_OTHER_NOTATION
+    "text", OF_ANOTHER_CASE + OF_A_PART + BESIDE_ITS_LIKE + WITH_SYMBOLS_PUT_IN + IN_OTHER_NOTATION
 )
 def test_it_is_not_accused(text):
     claims = mc.check(text).claims
