@@ -12,6 +12,7 @@ def upload(name, text):
 def test_a_class_is_graded_and_its_cells_open(page):  # noqa: F811
     page.goto("/")
     page.get_by_role("link", name="Grade").click()
+    page.wait_for_url("**/grade.html")  # until its script has loaded, a chosen file is not seen
     page.set_input_files("#key", upload("key.tex", KEY.replace("+ A^T", "- A^T")))
     expect(page.locator("#problem")).to_contain_text("the key has a wrong step")
     page.set_input_files("#key", upload("key.tex", KEY))
