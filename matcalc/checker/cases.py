@@ -62,9 +62,9 @@ class Cases:
         for line in case:
             self.settings.pop(line, None)
             is_worked_out |= line.role not in _GIVES_A_VALUE or line.link.is_concluded
-            is_value = line.head is not None and not line.head.parameters
-            if is_worked_out and is_value and line.head and line.head != next_case.head:
-                context.forget_value(key_of(line.head.written)[0], line.step.right)
+            head = line.head
+            if is_worked_out and head and not head.parameters and head != next_case.head:
+                context.forget_value(key_of(head.written)[0], line.step.right)
 
 
 def note_several_values(lines: list[Line]) -> None:

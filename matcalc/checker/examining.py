@@ -115,8 +115,8 @@ class Examination:
         self, footing: Footing, step: Step, equations: tuple[Equation, ...] = (), note: str = ""
     ) -> Try | None:
         is_of_optimum = footing == "optimum" or any(x.standing == "stationary" for x in equations)
-        if self.line.has_derivative or is_of_optimum:
-            step = residuals.held_fixed(step, self.compared) if self.compared else step
+        if (self.line.has_derivative or is_of_optimum) and self.compared:
+            step = residuals.held_fixed(step, self.compared)
         finding = self.judged(self.without_obstacles(step), is_alone=not equations)
         while self.sets_aside(finding):
             finding = self.judged(self.without_obstacles(step), is_alone=not equations)

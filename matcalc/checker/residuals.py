@@ -53,10 +53,12 @@ def compared_in(line: Line) -> set[str]:
     written = _stems(*(side.tree for side in sides)) - _ERRORS
     found = set()
     for key, definition in definitions.items():
+        if definition.parameters:
+            continue
         name, terms = key.partition("_")[0], _terms(definition.body.tree)
         *explained, error = terms
         has_error = bool(explained) and error.kind == "name" and not _stems(error) & written
-        for function in () if definition.parameters else functions:
+        for function in functions:
             for text, others in _sums_with(name, function):
                 is_residual = _are_alike(others, terms) or _cancels(line, text, others, terms)
                 if is_residual or (has_error and _are_alike(others, explained)):
